@@ -12,14 +12,14 @@ from pathlib import Path
 
 import pytest
 
-from forestcourse.grader.attempt import attempt
-from forestcourse.grader.audit import faults, faults_on_seed
+from forestcourse.grader.author.audit import faults, faults_on_seed
+from forestcourse.grader.author.handout import digest, student_notebook
+from forestcourse.grader.author.recording import fingerprint
 from forestcourse.grader.authoring import load_assignment, solutions_in
-from forestcourse.grader.cells import new_namespace, run_cell
-from forestcourse.grader.handout import digest, student_notebook
 from forestcourse.grader.key import read_key
-from forestcourse.grader.marking import UNTOUCHED, mark_task
-from forestcourse.grader.recording import fingerprint
+from forestcourse.grader.mark.marking import UNTOUCHED, mark_task
+from forestcourse.grader.run.attempt import attempt
+from forestcourse.grader.run.cells import new_namespace, run_cell
 from forestcourse.notebooks import read
 
 EXERCISES = Path(__file__).parents[1] / "exercises"

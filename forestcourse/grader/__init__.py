@@ -8,7 +8,7 @@ __all__ = ["Checker"]
 def __getattr__(name: str) -> Any:
     # Imported on demand, so that `course --help` does not wait for NumPy.
     if name == "Checker":
-        from .checker import Checker
+        from forestcourse.grader.mark.checker import Checker
 
         return Checker
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import CourseError
-from .patterns import Between, Clue, OneOf, Scale
-from .solution import Solution
+from forestcourse.errors import CourseError
+from forestcourse.grader.author.solution import Solution
+from forestcourse.grader.mark.patterns import Between, Clue, OneOf, Scale
 
 __all__ = ["Assignment", "Between", "Clue", "OneOf", "Scale", "case"]
 

@@ -9,23 +9,23 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ..errors import CourseError
+from forestcourse.errors import CourseError
 
 SECONDS = 30
 MEGABYTES = 2048
 
 
 def check(args: argparse.Namespace) -> int:
-    from .sandbox import unconfined
-    from .self_check import check_path
+    from forestcourse.grader.mark.self_check import check_path
+    from forestcourse.grader.run.sandbox import unconfined
 
     _print_any_character()
     return 0 if check_path(args.notebook, _conditions(unconfined(), args)) else 1
 
 
 def release(args: argparse.Namespace) -> int:
-    from .key import BUNDLED
-    from .release import release
+    from forestcourse.grader.author.release import release
+    from forestcourse.grader.key import BUNDLED
 
     _print_any_character()
     own = _solutions(args.assignments) if args.assignments else {}
@@ -41,12 +41,12 @@ def release(args: argparse.Namespace) -> int:
 
 
 def grade(args: argparse.Namespace) -> int:
-    from .batch import grade_class
-    from .key import BUNDLED
-    from .notebook_file import UNKNOWN
-    from .results_folder import publish, seed_for
-    from .sandbox import confined, unconfined
-    from .submissions import submissions_in
+    from forestcourse.grader.classroom.batch import grade_class
+    from forestcourse.grader.classroom.results_folder import publish, seed_for
+    from forestcourse.grader.classroom.submissions import submissions_in
+    from forestcourse.grader.key import BUNDLED
+    from forestcourse.grader.mark.notebook_file import UNKNOWN
+    from forestcourse.grader.run.sandbox import confined, unconfined
 
     _print_any_character()
     source, out = args.submissions.resolve(), args.out.resolve()
@@ -72,12 +72,12 @@ def grade(args: argparse.Namespace) -> int:
 
 
 def generate(args: argparse.Namespace) -> int:
-    from ..notebooks import refresh
-    from .audit import faults, faults_on_seed, require_fair
-    from .authoring import load_assignment
-    from .handout import hand_out
-    from .key import PRACTICE_SEED
-    from .recording import record
+    from forestcourse.grader.author.audit import faults, faults_on_seed, require_fair
+    from forestcourse.grader.author.handout import hand_out
+    from forestcourse.grader.author.recording import record
+    from forestcourse.grader.authoring import load_assignment
+    from forestcourse.grader.key import PRACTICE_SEED
+    from forestcourse.notebooks import refresh
 
     for path in args.solutions:
         assignment = load_assignment(path)
@@ -100,7 +100,7 @@ def _print_any_character() -> None:
 
 
 def _solutions(folder: Path) -> dict[str, Path]:
-    from .authoring import solutions_in
+    from forestcourse.grader.authoring import solutions_in
 
     if not (solutions := solutions_in(folder)):
         raise CourseError(
@@ -111,7 +111,7 @@ def _solutions(folder: Path) -> dict[str, Path]:
 
 
 def _conditions(launch: Any, args: argparse.Namespace) -> Any:
-    from .process import Conditions
+    from forestcourse.grader.run.process import Conditions
 
     return Conditions(launch, args.seconds, int(args.memory * 2**20))
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from ..errors import CourseError
-from ..workspace import BOOK
-from .plain import decode
+from forestcourse.errors import CourseError
+from forestcourse.grader.mark.plain import decode
+from forestcourse.workspace import BOOK
 
 FORMAT = 1  # of student notebooks and of keys
 PRACTICE_SEED = "practice"

@@ -11,8 +11,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from forestcourse.cli import main
 from forestcourse.errors import CourseError
-from forestcourse.grader.sandbox import confined
-from forestcourse.grader.solution import solved
+from forestcourse.grader.author.solution import solved
+from forestcourse.grader.run.sandbox import confined
 
 SET_UP = """import numpy as np
 from forestcourse.grader import Checker

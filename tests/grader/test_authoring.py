@@ -9,14 +9,14 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from forestcourse.cli import main
 from forestcourse.errors import CourseError
-from forestcourse.grader.attempt import request_for
-from forestcourse.grader.audit import faults
+from forestcourse.grader.author.audit import faults
+from forestcourse.grader.author.handout import hand_out
+from forestcourse.grader.author.recording import record
+from forestcourse.grader.author.solution import blanked
 from forestcourse.grader.authoring import load_assignment
-from forestcourse.grader.handout import hand_out
-from forestcourse.grader.marking import mark_reply
-from forestcourse.grader.plain import decode
-from forestcourse.grader.recording import record
-from forestcourse.grader.solution import blanked
+from forestcourse.grader.mark.marking import mark_reply
+from forestcourse.grader.mark.plain import decode
+from forestcourse.grader.run.attempt import request_for
 
 GUIDE = Path(__file__).parents[2] / "docs" / "writing-an-assignment.md"
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from forestcourse.grader.borrowing import borrowed
-from forestcourse.grader.cells import new_namespace, run_cell
+from forestcourse.grader.run.borrowing import borrowed
+from forestcourse.grader.run.cells import new_namespace, run_cell
 
 TREE = "from sklearn.tree import DecisionTreeRegressor as T\n"
 
@@ -58,7 +58,7 @@ def test_honest_work_is_not(source):
 
 
 def test_compiled_forestlib_code_is_found():
-    source = "from forestlib.jit import read_only as r\ndef grow(): return r"
+    source = "from forestlib._engine.jit import read_only as r\ndef grow(): return r"
     assert loan(source) == "forestlib's read_only"
 
 

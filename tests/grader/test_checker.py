@@ -6,7 +6,7 @@ import pytest
 
 from forestcourse.cli import main
 from forestcourse.errors import CourseError
-from forestcourse.grader.cells import run_cell
+from forestcourse.grader.run.cells import run_cell
 from forestcourse.notebooks import read
 
 

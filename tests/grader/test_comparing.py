@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from forestcourse.grader.patterns import Between, OneOf, Scale, differences, seal
-from forestcourse.grader.plain import NotPlain, decode, encode, plain
+from forestcourse.grader.mark.patterns import Between, OneOf, Scale, differences, seal
+from forestcourse.grader.mark.plain import NotPlain, decode, encode, plain
 
 
 @dataclass

@@ -4,11 +4,11 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from forestcourse.grader.author.recording import asker, record
+from forestcourse.grader.author.solution import blanked, solved
 from forestcourse.grader.authoring import load_assignment
-from forestcourse.grader.marking import mark_task
-from forestcourse.grader.recording import asker, record
-from forestcourse.grader.solution import blanked, solved
-from forestcourse.grader.text_report import in_full
+from forestcourse.grader.mark.marking import mark_task
+from forestcourse.grader.mark.text_report import in_full
 
 MODEL = """class Model:
     def fit(self, x):

@@ -6,11 +6,11 @@ import sys
 
 import pytest
 
-from forestcourse.grader import batch, results_folder
+from forestcourse.grader.author.recording import record
 from forestcourse.grader.authoring import load_assignment
+from forestcourse.grader.classroom import batch, results_folder
+from forestcourse.grader.classroom.reports import _file_names
 from forestcourse.grader.key import PRACTICE_SEED
-from forestcourse.grader.recording import record
-from forestcourse.grader.reports import _file_names
 
 FORMULA, MARKUP = "=1+1", "<img src=x>"
 LOOP = "while True: pass"

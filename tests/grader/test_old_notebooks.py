@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from forestcourse.cli import main
-from forestcourse.grader.cells import run_cell, run_statement
 from forestcourse.grader.key import BUNDLED, read_key
+from forestcourse.grader.run.cells import run_cell, run_statement
 from forestcourse.notebooks import read
 
 

@@ -93,7 +93,7 @@ def test_without_a_sandbox_nothing_runs(tiny, tmp_path, monkeypatch, capsys, bub
 
 @pytest.mark.skipif("NUMBA_DISABLE_JIT" in os.environ, reason="nothing is compiled")
 def test_forestlib_is_not_compiled_again_for_each_student(sandbox, editable, tmp_path):
-    import forestlib.jit  # noqa: F401  as a solution that fits a model would
+    import forestlib._engine.jit  # noqa: F401  as a solution that fits a model would
 
     checks = editable.solution.with_suffix(".py")
     checks.write_text(checks.read_text().replace("uses=", "allow=['forestlib'], uses="))

@@ -6,9 +6,9 @@ import zipfile
 import pytest
 
 from forestcourse.errors import CourseError
-from forestcourse.grader import notebook_file
-from forestcourse.grader.notebook_file import Unusable, read_work
-from forestcourse.grader.submissions import submissions_in
+from forestcourse.grader.classroom.submissions import submissions_in
+from forestcourse.grader.mark import notebook_file
+from forestcourse.grader.mark.notebook_file import Unusable, read_work
 
 LAYOUTS = {
     "folders": {"김민준/a.ipynb": "김민준", "Zoe\u0308/work/hw_1_2_final.ipynb": "Zoë"},

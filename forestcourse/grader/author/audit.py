@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..errors import CourseError
-from .attempt import request_for
-from .authoring import Assignment, Variant
-from .key import Key, TaskKey
-from .marking import PASSED, UNTOUCHED, Mark, mark_reply, mark_task
-from .recording import asker, record
-from .solution import blanked, solved
-from .text_report import in_full
+from forestcourse.errors import CourseError
+from forestcourse.grader.author.recording import asker, record
+from forestcourse.grader.author.solution import blanked, solved
+from forestcourse.grader.authoring import Assignment, Variant
+from forestcourse.grader.key import Key, TaskKey
+from forestcourse.grader.mark.marking import PASSED, UNTOUCHED, Mark, mark_reply, mark_task
+from forestcourse.grader.mark.text_report import in_full
+from forestcourse.grader.run.attempt import request_for
 
 
 def faults(assignment: Assignment, key: Key) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from .marking import PASSED, UNTOUCHED, Mark
+from forestcourse.grader.mark.marking import PASSED, UNTOUCHED, Mark
 
 LABEL_WIDTH = 14
 PROSE = ("Hint", "Problem", "Note")

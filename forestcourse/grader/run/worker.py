@@ -12,9 +12,9 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from .attempt import Message, attempt, describe_error
-from .cells import new_namespace, parse_cell, run_statement, silence
-from .sandbox import SCRATCH_BYTES, SHARED_CACHE
+from forestcourse.grader.run.attempt import Message, attempt, describe_error
+from forestcourse.grader.run.cells import new_namespace, parse_cell, run_statement, silence
+from forestcourse.grader.run.sandbox import SCRATCH_BYTES, SHARED_CACHE
 
 OUT_OF_MEMORY = 77  # exit status
 RECURSION_LIMIT = 3000  # as in Jupyter

@@ -3,11 +3,11 @@
 import time
 from contextlib import closing
 
-from .attempt import Message
-from .cells import defines
-from .key import Key
-from .marking import RUNAWAY, Mark, mark_task
-from .process import Conditions, Process, Stopped
+from forestcourse.grader.key import Key
+from forestcourse.grader.mark.marking import RUNAWAY, Mark, mark_task
+from forestcourse.grader.run.attempt import Message
+from forestcourse.grader.run.cells import defines
+from forestcourse.grader.run.process import Conditions, Process, Stopped
 
 GRACE_SECONDS = 5  # for imports, and for the worker to report a time-out itself, with its line
 START_SECONDS = 60

@@ -4,12 +4,12 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from ..errors import CourseError
-from .audit import faults, require_fair
-from .authoring import load_assignment
-from .handout import hand_out
-from .key import BUNDLED, PRACTICE_SEED
-from .recording import record
+from forestcourse.errors import CourseError
+from forestcourse.grader.author.audit import faults, require_fair
+from forestcourse.grader.author.handout import hand_out
+from forestcourse.grader.author.recording import record
+from forestcourse.grader.authoring import load_assignment
+from forestcourse.grader.key import BUNDLED, PRACTICE_SEED
 
 README = """\
 # Assignments

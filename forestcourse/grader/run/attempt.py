@@ -8,11 +8,11 @@ import traceback
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
-from .borrowing import borrowed
-from .cells import silence
-from .key import Key, TaskKey, fresh_case, public_functions, visible
-from .plain import NotPlain, encode, plain
-from .timelimit import OutOfTime, within
+from forestcourse.grader.key import Key, TaskKey, fresh_case, public_functions, visible
+from forestcourse.grader.mark.plain import NotPlain, encode, plain
+from forestcourse.grader.run.borrowing import borrowed
+from forestcourse.grader.run.cells import silence
+from forestcourse.grader.run.timelimit import OutOfTime, within
 
 Message = dict[str, Any]
 LONGEST_ERROR = 300

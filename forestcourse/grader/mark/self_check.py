@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from ..errors import CourseError
-from . import text_report
-from .key import practice_keys, read_key
-from .marking import PASSED, UNTOUCHED, Mark
-from .notebook_file import UNKNOWN, Unusable, identify, read_work
-from .process import Conditions
-from .session import mark_notebook
+from forestcourse.errors import CourseError
+from forestcourse.grader.key import practice_keys, read_key
+from forestcourse.grader.mark import text_report
+from forestcourse.grader.mark.marking import PASSED, UNTOUCHED, Mark
+from forestcourse.grader.mark.notebook_file import UNKNOWN, Unusable, identify, read_work
+from forestcourse.grader.run.process import Conditions
+from forestcourse.grader.run.session import mark_notebook
 
 
 def check_path(path: Path, conditions: Conditions) -> bool:

@@ -9,11 +9,11 @@ from typing import Any
 
 import nbformat
 
-from ..errors import CourseError
-from ..notebooks import KERNEL, LANGUAGE, read, store
-from .authoring import Assignment
-from .key import FORMAT, Key
-from .solution import BLOCK, MARKER, blanked
+from forestcourse.errors import CourseError
+from forestcourse.grader.author.solution import BLOCK, MARKER, blanked
+from forestcourse.grader.authoring import Assignment
+from forestcourse.grader.key import FORMAT, Key
+from forestcourse.notebooks import KERNEL, LANGUAGE, read, store
 
 LINK_INTO_BOOK = re.compile(r"\[([^]]+)\]\((\.\./chapters/[^)]*|[\w-]+\.ipynb)\)")
 

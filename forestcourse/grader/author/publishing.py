@@ -4,8 +4,8 @@ import ast
 import symtable
 from collections.abc import Iterator
 
-from ..errors import CourseError
-from .authoring import Assignment, Function
+from forestcourse.errors import CourseError
+from forestcourse.grader.authoring import Assignment, Function
 
 
 def public_code(assignment: Assignment, functions: list[Function]) -> str:

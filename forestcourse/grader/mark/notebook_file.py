@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import IO, Any
 
-from ..errors import CourseError
-from .cells import defines
-from .key import FORMAT, require_format
+from forestcourse.errors import CourseError
+from forestcourse.grader.key import FORMAT, require_format
+from forestcourse.grader.run.cells import defines
 
 LARGEST_FILE = 50 * 2**20
 LONGEST_CODE = 2**20

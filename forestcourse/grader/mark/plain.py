@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .patterns import Between, Clue, OneOf, Scale, Sealed
+from forestcourse.grader.mark.patterns import Between, Clue, OneOf, Scale, Sealed
 
 PATTERNS = {pattern.__name__: pattern for pattern in (OneOf, Between, Scale, Clue, Sealed)}
 SCALARS = (bool, int, float, str, type(None))

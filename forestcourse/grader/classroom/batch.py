@@ -10,18 +10,18 @@ from pathlib import Path
 from joblib import cpu_count
 from tqdm import tqdm
 
-from ..errors import CourseError
-from .authoring import Assignment, load_assignment
-from .key import Key
-from .marking import PASSED, Mark
-from .notebook_file import NEWER, UNKNOWN, Unusable, identify, read_work
-from .process import Conditions
-from .recording import record
-from .session import mark_notebook
-from .submissions import Submission
-from .text_report import in_full
-from .warm_up import warm_up
-from .wording import clip
+from forestcourse.errors import CourseError
+from forestcourse.grader.author.recording import record
+from forestcourse.grader.authoring import Assignment, load_assignment
+from forestcourse.grader.classroom.submissions import Submission
+from forestcourse.grader.key import Key
+from forestcourse.grader.mark.marking import PASSED, Mark
+from forestcourse.grader.mark.notebook_file import NEWER, UNKNOWN, Unusable, identify, read_work
+from forestcourse.grader.mark.text_report import in_full
+from forestcourse.grader.mark.wording import clip
+from forestcourse.grader.run.process import Conditions
+from forestcourse.grader.run.session import mark_notebook
+from forestcourse.grader.run.warm_up import warm_up
 
 GRADED, DUPLICATE, NO_NOTEBOOK, NOT_GRADED = "graded", "duplicate", "no notebook", "not graded"
 

@@ -5,12 +5,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..errors import CourseError
-from . import text_report
-from .attempt import attempt
-from .cells import GRADING
-from .key import TaskKey, fresh_case, practice_keys, read_key, require_format, visible
-from .marking import PASSED, Mark, mark_task
+from forestcourse.errors import CourseError
+from forestcourse.grader.key import (
+    TaskKey,
+    fresh_case,
+    practice_keys,
+    read_key,
+    require_format,
+    visible,
+)
+from forestcourse.grader.mark import text_report
+from forestcourse.grader.mark.marking import PASSED, Mark, mark_task
+from forestcourse.grader.run.attempt import attempt
+from forestcourse.grader.run.cells import GRADING
 
 
 class Checker:

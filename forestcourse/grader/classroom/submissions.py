@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from ..errors import CourseError
-from .notebook_file import Unusable
+from forestcourse.errors import CourseError
+from forestcourse.grader.mark.notebook_file import Unusable
 
 MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_")
 CANVAS = re.compile(r"(?P<name>.*?)(?P<late>_late)?_(?P<id>\d+)_\d+_.", re.I)

@@ -6,8 +6,8 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from .batch import Result
-from .reports import write_reports
+from forestcourse.grader.classroom.batch import Result
+from forestcourse.grader.classroom.reports import write_reports
 
 SEED_FILE = "seed.txt"
 EARLIER = "earlier"

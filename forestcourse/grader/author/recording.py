@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import CourseError
-from .attempt import Message, attempt, request_for
-from .authoring import Assignment, Task
-from .key import Key, TaskKey, fresh_case
-from .marking import mark_reply, measured
-from .patterns import seal
-from .plain import decode, encode, plain
-from .publishing import public_code
-from .solution import blanked, solved
+from forestcourse.errors import CourseError
+from forestcourse.grader.author.publishing import public_code
+from forestcourse.grader.author.solution import blanked, solved
+from forestcourse.grader.authoring import Assignment, Task
+from forestcourse.grader.key import Key, TaskKey, fresh_case
+from forestcourse.grader.mark.marking import mark_reply, measured
+from forestcourse.grader.mark.patterns import seal
+from forestcourse.grader.mark.plain import decode, encode, plain
+from forestcourse.grader.run.attempt import Message, attempt, request_for
 
 
 def record(assignment: Assignment, seed: str, with_hints: bool = True) -> Key:

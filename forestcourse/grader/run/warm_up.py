@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from .attempt import attempt, request_for
-from .authoring import Assignment
-from .cells import silence
-from .key import Key
+from forestcourse.grader.authoring import Assignment
+from forestcourse.grader.key import Key
+from forestcourse.grader.run.attempt import attempt, request_for
+from forestcourse.grader.run.cells import silence
 
 
 def warm_up(assignment: Assignment, key: Key, cache: Path | None) -> None:
@@ -19,7 +19,7 @@ def warm_up(assignment: Assignment, key: Key, cache: Path | None) -> None:
     for task in key.tasks:
         if task.stand_ins:
             attempt(assignment.solution.namespace_, request_for(key, task, with_stand_ins=True))
-    if "forestlib.jit" in sys.modules:
+    if "forestlib._engine.jit" in sys.modules:
         if any(task.allow for task in key.tasks):
             _use_every_model()
         if cache:
@@ -30,14 +30,17 @@ def _copy_machine_code(cache: Path) -> None:
     from numba.core.caching import _CacheLocator
     from numba.core.dispatcher import Dispatcher
 
-    jit = sys.modules["forestlib.jit"]
-    target = cache / _CacheLocator.get_suitable_cache_subpath(Path(str(jit.__file__)).resolve())
-    target.mkdir(exist_ok=True)
+    jit = sys.modules["forestlib._engine.jit"]
     modules = [module for name, module in sys.modules.items() if name.startswith("forestlib.")]
     things = [thing for module in modules for thing in vars(module).values()]
-    for folder in {thing.stats.cache_path for thing in things if isinstance(thing, Dispatcher)}:
-        for path in Path(str(folder)).glob(f"*{jit.FINGERPRINT}*"):
-            shutil.copy(path, target)
+    for kernel in {thing for thing in things if isinstance(thing, Dispatcher)}:
+        # Numba keeps a cache folder for each folder of source.
+        source = Path(kernel.py_func.__code__.co_filename).resolve()
+        target = cache / _CacheLocator.get_suitable_cache_subpath(source)
+        target.mkdir(exist_ok=True)
+        for path in Path(str(kernel.stats.cache_path)).glob(f"*{jit.FINGERPRINT}*"):
+            if not (target / path.name).exists():
+                shutil.copy(path, target)
 
 
 def _use_every_model() -> None:

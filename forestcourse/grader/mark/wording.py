@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from .key import TaskKey, visible
-from .patterns import Between, Difference, OneOf, Scale
-from .plain import decode
-from .timelimit import OutOfTime
+from forestcourse.grader.key import TaskKey, visible
+from forestcourse.grader.mark.patterns import Between, Difference, OneOf, Scale
+from forestcourse.grader.mark.plain import decode
+from forestcourse.grader.run.timelimit import OutOfTime
 
 Rows = list[tuple[str, str]]
 LONGEST_VALUE = 600

@@ -12,9 +12,9 @@ from typing import Any
 
 import jinja2
 
-from .batch import GRADED, Result
-from .marking import PASSED, Mark
-from .text_report import PROSE, in_full, out_of
+from forestcourse.grader.classroom.batch import GRADED, Result
+from forestcourse.grader.mark.marking import PASSED, Mark
+from forestcourse.grader.mark.text_report import PROSE, in_full, out_of
 
 GRADES = ["student", "assignment", "score", "max_score", "status", "detail", "file"]
 TASKS = ["student", "assignment", "task", "score", "max_score", "status", "hint"]

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..errors import CourseError
-from .key import BUNDLED
+from forestcourse.errors import CourseError
+from forestcourse.grader.key import BUNDLED
 
 SCRATCH_BYTES = 256 * 2**20
 SHARED_CACHE = "COURSE_SHARED_CACHE"  # the variable that tells a worker where compiled code is

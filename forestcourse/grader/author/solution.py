@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..errors import CourseError
-from ..notebooks import read
-from .cells import defines, new_namespace, run_cell, silence
+from forestcourse.errors import CourseError
+from forestcourse.grader.run.cells import defines, new_namespace, run_cell, silence
+from forestcourse.notebooks import read
 
 SOLUTION_ONLY = "solution"  # the tag of a cell that students do not get
 BLOCK = re.compile(

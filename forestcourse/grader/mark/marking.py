@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from . import wording
-from .attempt import Message, request_for
-from .key import Key, TaskKey, fresh_case, public_functions
-from .patterns import Clue, differences
-from .plain import decode, plain
-from .timelimit import OutOfTime, within
+from forestcourse.grader.key import Key, TaskKey, fresh_case, public_functions
+from forestcourse.grader.mark import wording
+from forestcourse.grader.mark.patterns import Clue, differences
+from forestcourse.grader.mark.plain import decode, plain
+from forestcourse.grader.run.attempt import Message, request_for
+from forestcourse.grader.run.timelimit import OutOfTime, within
 
 Ask = Callable[[Message], Message]  # carries a request to the learner's code, wherever that runs
 

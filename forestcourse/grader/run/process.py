@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 
 import psutil
 
-from .attempt import Message
-from .sandbox import Launch
-from .worker import OUT_OF_MEMORY
+from forestcourse.grader.run.attempt import Message
+from forestcourse.grader.run.sandbox import Launch
+from forestcourse.grader.run.worker import OUT_OF_MEMORY
 
 LONGEST_MESSAGE = 16 * 2**20
 MOST_PROCESSES = 32

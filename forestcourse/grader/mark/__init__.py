@@ -1,0 +1,1 @@
+"""From what a learner's code returned to points and feedback."""

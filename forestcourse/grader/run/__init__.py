@@ -1,0 +1,1 @@
+"""Running a learner's code, within limits and away from the answers."""
