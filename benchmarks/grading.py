@@ -23,9 +23,9 @@ import nbformat
 from joblib import cpu_count
 from nbformat.v4 import new_code_cell, new_notebook
 
+from forestcourse.grader.author.solution import blanked, solved
 from forestcourse.grader.authoring import Assignment, load_assignment, solutions_in
 from forestcourse.grader.key import BUNDLED, PRACTICE_SEED
-from forestcourse.grader.solution import blanked, solved
 from forestcourse.notebooks import KERNEL
 
 PROGRAMS = Path(sys.executable).parent

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from forestlib import boosting, ensemble, losses, randomness, threads
-from forestlib.jit import Array
-from forestlib.parameters import ESTIMATOR, integer, number, param
+from forestlib import boosting, ensemble, losses
+from forestlib._engine import randomness, threads
+from forestlib._engine.jit import Array
+from forestlib._input.parameters import ESTIMATOR, integer, number, param
 
 LEAST_WEIGHT = np.finfo(np.float64).eps  # no row is ever forgotten altogether
 

@@ -9,10 +9,12 @@ from joblib import Parallel, delayed, effective_n_jobs
 from sklearn.base import is_classifier
 from sklearn.metrics import accuracy_score, r2_score
 
-from forestlib import base, ensemble, parameters, tables, threads, tree
-from forestlib.jit import Array
-from forestlib.parameters import FLAG, FRACTION, NONE, how_many, integer, param, require
-from forestlib.randomness import draw, draw_seeds, generator
+from forestlib import ensemble, tree
+from forestlib._engine import threads
+from forestlib._engine.jit import Array
+from forestlib._engine.randomness import draw, draw_seeds, generator
+from forestlib._input import base, parameters, tables
+from forestlib._input.parameters import FLAG, FRACTION, NONE, how_many, integer, param, require
 
 CELLS_PER_TASK = 2_000_000  # enough to hide joblib's overhead, and still to see Ctrl-C
 NEVER_OUT = "{} rows were in every sample, so have no out-of-bag prediction. Raise n_estimators."

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from forestlib import base, cart, losses, parameters, randomness, threads
-from forestlib.jit import Array, read_only
-from forestlib.parameters import FRACTION, NONE, how_many, integer, number, one_of, param
+from forestlib import cart, losses
+from forestlib._engine import randomness, threads
+from forestlib._engine.jit import Array, read_only
+from forestlib._input import base, parameters
+from forestlib._input.parameters import FRACTION, NONE, how_many, integer, number, one_of, param
 from forestlib.tree import Grove, Tree
 
 REGRESSION_LOSSES = one_of("squared_error", "absolute_error", "huber", "quantile")

@@ -4,10 +4,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from forestlib import base, coding, gains, measures, ordering, parameters, sapling, weakest_link
+from forestlib import coding, gains, measures, ordering, sapling, weakest_link
+from forestlib._engine.jit import Array
+from forestlib._input import base, parameters
+from forestlib._input.parameters import FRACTION, NONE, how_many, integer, number, one_of, param
 from forestlib.growing import grow_tree
-from forestlib.jit import Array
-from forestlib.parameters import FRACTION, NONE, how_many, integer, number, one_of, param
 
 # Only a float: 1.0 means every row, but the integer 1 is too few to split.
 SHARE = parameters.rule(float | np.floating, FRACTION.wording, FRACTION.allows)

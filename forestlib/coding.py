@@ -16,8 +16,8 @@ from collections import namedtuple
 
 import numpy as np
 
-from forestlib.jit import Array, kernel, unsigned, wide
-from forestlib.tables import Categories
+from forestlib._engine.jit import Array, kernel, unsigned, wide
+from forestlib._input.tables import Categories
 
 # A table of codes, and the values that they stand for. codes[j, i] belongs to feature j and row i.
 # The feature's levels are levels[starts[j] : starts[j + 1]], and the last has the code missing[j].

@@ -73,7 +73,7 @@ def load_spambase() -> Table:
 
 
 def load_adult() -> Table:
-    """Whether each of 32,561 people in the 1994 US census data earned over $50,000 a year.
+    """Whether each of 32,561 people in a 1994 US population survey earned over $50,000 a year.
 
     Numbers and categories are mixed, and three columns have missing cells. The table records race
     and sex, and its labels reflect the inequalities of their time and place.
@@ -166,6 +166,21 @@ def load_breast_cancer_wisconsin() -> Table:
     (699, 9)
     """
     return _read("breast_cancer_wisconsin")
+
+
+def load_movie_reviews() -> Table:
+    """Whether each of 10,662 one-sentence film reviews is positive or negative.
+
+    The one column holds the sentence, as plain text: turn it into word counts before you fit.
+    The positive reviews come first, so shuffle the rows before you hold some out.
+
+    Examples
+    --------
+    >>> load_movie_reviews()[0].shape
+    (10662, 1)
+    """
+    X, y = _read("movie_reviews")
+    return X.astype(str), y
 
 
 def _read(name: str) -> Table:

@@ -11,8 +11,9 @@ import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.utils.validation import has_fit_parameter
 
-from forestlib import base, cart, coding, parameters, tables
-from forestlib.jit import Array
+from forestlib import cart, coding
+from forestlib._engine.jit import Array
+from forestlib._input import base, parameters, tables
 
 
 def start_fitting(template: Any, data: Any, y: Array) -> Callable[[Array, int, Array], Any]:

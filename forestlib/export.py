@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from forestlib import base, multiway
-from forestlib.parameters import NONE, integer, require, rule
+from forestlib import multiway
+from forestlib._input import base
+from forestlib._input.parameters import NONE, integer, require, rule
 
 IS_IT_MISSING = ["is not missing", "is missing"]
 

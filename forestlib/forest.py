@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from forestlib import bagging, base, cart, ensemble
-from forestlib.parameters import CLASS_WEIGHT, integer, param
+from forestlib import bagging, cart, ensemble
+from forestlib._input import base
+from forestlib._input.parameters import CLASS_WEIGHT, integer, param
 
 
 class Forest(ensemble.MemberImportances, bagging.Bagging, cart.TreeParameters):

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from forestlib._engine.jit import Array, record, wide
 from forestlib.coding import code_of, position_of
-from forestlib.jit import Array, record, wide
 from forestlib.measures import ENTROPY, entropy_term
 
 # What one row, or several merged, adds to a side of a split: its `share` of the node's weight, its

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from forestlib import randomness, tree
+from forestlib import tree
+from forestlib._engine import randomness
+from forestlib._engine.jit import Array, kernel, read_only, wide
 from forestlib.gains import TIE, Rules, Search
-from forestlib.jit import Array, kernel, read_only, wide
 from forestlib.measures import ENTROPY, GINI, SQUARED_ERROR, entropy, gini
 from forestlib.ordering import Bench
 from forestlib.sapling import Sapling, has_room, plant, propose, split_next

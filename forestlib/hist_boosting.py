@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from forestlib import base, boosting, cart, histograms, newton, parameters, threads, tree
-from forestlib.jit import Array
-from forestlib.parameters import NONE, integer, one_of, param
+from forestlib import boosting, cart, histograms, newton, tree
+from forestlib._engine import threads
+from forestlib._engine.jit import Array
+from forestlib._input import base, parameters
+from forestlib._input.parameters import NONE, integer, one_of, param
 
 MANY_ROWS = 10_000  # above this many rows "auto" stops early; above this many cells, threads help
 

@@ -10,10 +10,10 @@ error. A row's count rides in the low bits of its h, which saves a third of the 
 
 import numpy as np
 
+from forestlib._engine.jit import Array, kernel, record, unsigned
+from forestlib._engine.threads import in_threads
 from forestlib.coding import Coded, coded, count_below, midpoint
-from forestlib.jit import Array, kernel, record, unsigned
 from forestlib.ordering import bit_length
-from forestlib.threads import in_threads
 
 GROUP = 4  # this many features are tallied together, as their bins fit in the fastest cache
 PAIR = record(gradient=np.int64, hessian_and_count=np.int64)

@@ -9,10 +9,11 @@ from sklearn.metrics import check_scoring
 from sklearn.model_selection import check_cv, cross_val_score
 from sklearn.utils import Bunch
 
-from forestlib import bagging, base, parameters
-from forestlib.jit import Array
-from forestlib.randomness import draw, generator
-from forestlib.tables import Table, as_table
+from forestlib import bagging
+from forestlib._engine.jit import Array
+from forestlib._engine.randomness import draw, generator
+from forestlib._input import base, parameters
+from forestlib._input.tables import Table, as_table
 
 
 def summary(drops: Array) -> Bunch:

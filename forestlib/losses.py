@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from forestlib.jit import Array
+from forestlib._engine.jit import Array
 
 MAX_EXPONENT = 300.0  # exp() of this still leaves room to add up many rows
 

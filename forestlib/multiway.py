@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forestlib.jit import Array
+from forestlib._engine.jit import Array
 
 
 class Rows(NamedTuple):

@@ -12,11 +12,12 @@ from functools import partial
 
 import numpy as np
 
-from forestlib import threads, tree
+from forestlib import tree
+from forestlib._engine import threads
+from forestlib._engine.jit import Array, kernel, unsigned
 from forestlib.coding import make_key, position_of
 from forestlib.gains import Rules, as_bits, first_best
 from forestlib.histograms import PAIR, accumulate, read_pair, subtract, tally_rows, to_integers
-from forestlib.jit import Array, kernel, unsigned
 from forestlib.ordering import Bench, sort_by_score
 from forestlib.sapling import Sapling, adopt, has_room, list_categories, plant, propose, split_next
 

@@ -5,9 +5,9 @@ from collections import namedtuple
 
 import numpy as np
 
+from forestlib._engine.jit import Array, unsigned, wide
 from forestlib.coding import code_of, make_key, position_of
 from forestlib.gains import CLASS, ITEM, Search
-from forestlib.jit import Array, unsigned, wide
 
 FEW_KEYS = 32
 MAX_DIGIT_BITS = 11  # 2,048 buckets still fit in the processor's fastest cache

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from forestlib import export, palette, tables
-from forestlib.parameters import NONE, integer, number, require
+from forestlib import export, palette
+from forestlib._input import tables
+from forestlib._input.parameters import NONE, integer, number, require
 
 MAX_BOXES, MAX_LEVELS = 200, 20
 KEY_STYLE = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": 4, "frameon": False}

@@ -8,9 +8,10 @@ from sklearn.base import clone, is_classifier
 from sklearn.model_selection import check_cv
 from sklearn.utils import Bunch
 
-from forestlib import base, cart, measures, tables, weakest_link
-from forestlib.jit import Array
-from forestlib.parameters import integer, number, require, rule
+from forestlib import cart, measures, weakest_link
+from forestlib._engine.jit import Array
+from forestlib._input import base, tables
+from forestlib._input.parameters import integer, number, require, rule
 from forestlib.tree import Tree
 
 Model = TypeVar("Model", bound=cart.DecisionTree)

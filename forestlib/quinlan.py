@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from forestlib import base, coding, measures
-from forestlib.jit import Array
+from forestlib import coding, measures
+from forestlib._engine.jit import Array
+from forestlib._input import base
+from forestlib._input.parameters import FLAG, FRACTION, NONE, integer, number, one_of, param
 from forestlib.multiway import MultiwayTree, Node, Question, Rows, divide, walk
-from forestlib.parameters import FLAG, FRACTION, NONE, integer, number, one_of, param
 
 ROUNDING = 1e-9  # gains, or weights relative to their size, that differ by less are equal
 CRITERIA = {

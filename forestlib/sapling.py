@@ -11,8 +11,8 @@ from collections import namedtuple
 
 import numpy as np
 
+from forestlib._engine.jit import Array, read_only, record
 from forestlib.coding import Coded, code_of, make_key, position_of
-from forestlib.jit import Array, read_only, record
 from forestlib.traversal import LEAF, NODE, UNDEFINED, partition
 from forestlib.tree import Tree
 

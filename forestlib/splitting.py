@@ -6,11 +6,11 @@ found with no sorting at all. Otherwise it is the best of every possible cut.
 
 import numpy as np
 
+from forestlib._engine.jit import Array, in_any_order, unsigned
+from forestlib._engine.randomness import draw_next, uniform
 from forestlib.coding import Coded, code_of, make_key, midpoint, position_of
 from forestlib.gains import TIE, Search, best_cut, is_too_small, sweep, variance_gain
-from forestlib.jit import Array, in_any_order, unsigned
 from forestlib.ordering import Bench, gather, order_by_code, order_categories
-from forestlib.randomness import draw_next, uniform
 from forestlib.sapling import Sapling, adopt, list_categories
 
 VALUE, SHARE, AMOUNT = range(3)  # the rows of `bench.flat`

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from forestlib._engine.jit import Array, kernel, record, unsigned
 from forestlib.coding import count_below, position_of
-from forestlib.jit import Array, kernel, record, unsigned
 
 LEAF, UNDEFINED = -1, -2  # a leaf's child, and its feature and threshold, as in scikit-learn
 CROWD = 12  # fewer rows than this at a node are quicker to walk down one by one

@@ -5,8 +5,9 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from forestlib import saving, threads
-from forestlib.jit import Array, kernel, read_only, unsigned
+from forestlib._engine import threads
+from forestlib._engine.jit import Array, kernel, read_only, unsigned
+from forestlib._input import saving
 from forestlib.traversal import LEAF, NODE, UNDEFINED, Hike, find_leaves, new_hike, rows_at_once
 
 

@@ -8,7 +8,7 @@ import heapq
 import numpy as np
 from sklearn.utils import Bunch
 
-from forestlib.jit import Array
+from forestlib._engine.jit import Array
 from forestlib.tree import Tree
 
 SAME_ALPHA = 1e-9  # relative

@@ -28,7 +28,7 @@ OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 in_any_order = numba.njit(forceinline=True, fastmath={"reassoc", "nsz"}, **OPTIONS)
 
 # A digest of the library's source, and of the bounds-checking switch.
-SOURCE = b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))
+SOURCE = b"".join(map(Path.read_bytes, sorted(Path(__file__).parents[1].rglob("*.py"))))
 FINGERPRINT = hashlib.shake_128(SOURCE + bytes(vars(numba.config)["BOUNDSCHECK"] or 0)).hexdigest(6)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from forestlib.jit import Array, kernel
+from forestlib._engine.jit import Array, kernel
 
 SEED_LIMIT = 2**31 - 1
 

@@ -9,9 +9,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, validation
 
-from forestlib import saving, tables
-from forestlib.jit import Array
-from forestlib.parameters import NONE, integer, param, require, rule
+from forestlib._engine.jit import Array
+from forestlib._input import saving, tables
+from forestlib._input.parameters import NONE, integer, param, require, rule
 
 MAX_CLASSES = 10_000  # every node stores a share for each
 MAX_MAGNITUDE = 1e100  # of targets and weights, whose squares and products must stay finite

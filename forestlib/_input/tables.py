@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-from forestlib.jit import Array, read_only
+from forestlib._engine.jit import Array, read_only
 
 Table: TypeAlias = pd.DataFrame | Array
 Categories = list[Array | None]  # for each column, its categories' names, or None for numbers

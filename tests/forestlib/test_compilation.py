@@ -42,7 +42,7 @@ def test_editing_a_callee_in_another_file_takes_effect_on_the_next_run(tmp_path)
     (package / "__init__.py").write_text("")  # import no more than the two files below need
     callee = "def answer():\n    return {}\n"
     (package / "caller.py").write_text(
-        "from forestlib.callee import answer\nfrom forestlib.jit import kernel\n"
+        "from forestlib.callee import answer\nfrom forestlib._engine.jit import kernel\n"
         "@kernel\ndef ask():\n    return answer()\n"
     )
     script = "from forestlib.caller import ask; print(ask(), len(ask.stats.cache_hits))"

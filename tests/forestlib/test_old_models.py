@@ -14,7 +14,7 @@ import pytest
 from sklearn.base import is_classifier
 
 import forestlib
-from forestlib import saving
+from forestlib._input import saving
 from forestlib.datasets import load_penguins
 
 SAVED = Path(__file__).parent / "saved"

@@ -12,7 +12,7 @@ from numba import config, types
 from numba.extending import is_jitted
 
 import forestlib as fl
-from forestlib.threads import in_threads
+from forestlib._engine.threads import in_threads
 
 from .kit import ALL, BAGGED, BINARY, HISTOGRAM, build, each, mixed_table, numbers, output, python
 

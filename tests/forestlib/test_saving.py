@@ -9,7 +9,7 @@ import pytest
 import sklearn.ensemble
 
 import forestlib
-from forestlib import saving
+from forestlib._input import saving
 
 from .kit import ALL, BINARY, build, each, mixed_table, named, numbers, output, trees_of
 

@@ -1,0 +1,1 @@
+"""Between the user and the algorithms: parameters, tables, targets and saved models."""
