@@ -33,7 +33,7 @@ def release(args: argparse.Namespace) -> int:
     if unknown := [name for name in args.only if name not in solutions]:
         raise CourseError(f"There is no {unknown[0]}. Choose from {', '.join(solutions)}.")
     chosen = {name: solutions[name] for name in args.only or own or solutions}
-    release(chosen, args.folder)
+    release(chosen, args.folder, args.with_solutions)
     print(f"The pack is in {args.folder}")
     if chosen.keys() - own.keys():
         print("The solutions to the bundled assignments are public: they come with forestlib.")
@@ -83,7 +83,7 @@ def generate(args: argparse.Namespace) -> int:
         assignment = load_assignment(path)
         if assignment.path.parent.name != "solutions":
             raise CourseError(f"{path} must be in a folder called solutions.")
-        key = record(assignment, PRACTICE_SEED)
+        key = record(assignment, PRACTICE_SEED, with_solutions=True)
         require_fair(assignment, faults(assignment, key))
         for seed in range(args.seeds):
             require_fair(assignment, faults_on_seed(assignment, str(seed)))
@@ -150,6 +150,11 @@ def register(commands: Any) -> None:
     command.add_argument("--assignments", **own)
     command.add_argument(
         "--only", nargs="+", default=[], metavar="NAME", help="default: all, or all of yours"
+    )
+    command.add_argument(
+        "--with-solutions",
+        action="store_true",
+        help="let check.hint show the bundled assignments' worked solutions (never your own)",
     )
     command.set_defaults(run=release)
 

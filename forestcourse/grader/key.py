@@ -1,7 +1,7 @@
 """An assignment's key: the inputs, expected results and hints that marking needs, as plain data.
 
-A key holds no solution. The practice key is stored beside the student notebooks, and the key that
-grades a class is recorded in memory from the instructor's seed.
+The practice key is stored beside the student notebooks, and the key that grades a class is recorded
+in memory from the instructor's seed. A key never holds a private solution.
 """
 
 import json
@@ -17,6 +17,7 @@ from forestcourse.workspace import BOOK
 
 FORMAT = 1  # of student notebooks and of keys
 PRACTICE_SEED = "practice"
+WORKED_SOLUTION = "Worked solution"  # the title of a ladder's last step
 
 BUNDLED = BOOK / "exercises"
 
@@ -40,6 +41,7 @@ class TaskKey:
     mistakes: dict[str, list[str]] = field(default_factory=dict)  # hint -> symptoms
     untouched: list[str] = field(default_factory=list)  # the symptoms of the code handed out
     unwritten: list[str] = field(default_factory=list)  # the methods handed out blank, in a class
+    ladder: list[dict[str, str]] = field(default_factory=list)  # steps: "title", Markdown "text"
 
 
 @dataclass

@@ -10,12 +10,11 @@ from typing import Any
 import nbformat
 
 from forestcourse.errors import CourseError
+from forestcourse.grader.author.ladder import LINK_INTO_BOOK
 from forestcourse.grader.author.solution import BLOCK, MARKER, blanked
 from forestcourse.grader.authoring import Assignment
 from forestcourse.grader.key import FORMAT, Key
 from forestcourse.notebooks import KERNEL, LANGUAGE, read, store
-
-LINK_INTO_BOOK = re.compile(r"\[([^]]+)\]\((\.\./chapters/[^)]*|[\w-]+\.ipynb)\)")
 
 
 def student_notebook(assignment: Assignment, beside_book: bool = True) -> Any:

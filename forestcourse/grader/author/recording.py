@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from forestcourse.errors import CourseError
+from forestcourse.grader.author.ladder import ladder_of
 from forestcourse.grader.author.publishing import public_code
 from forestcourse.grader.author.solution import blanked, solved
 from forestcourse.grader.authoring import Assignment, Task
@@ -18,7 +19,9 @@ from forestcourse.grader.mark.plain import decode, encode, plain
 from forestcourse.grader.run.attempt import Message, attempt, request_for
 
 
-def record(assignment: Assignment, seed: str, with_hints: bool = True) -> Key:
+def record(
+    assignment: Assignment, seed: str, with_hints: bool = True, with_solutions: bool = False
+) -> Key:
     tasks = assignment.tasks.values()
     public = [f for task in tasks for f in (task.probe, task.measure, task.stand_in) if f]
     title = assignment.solution.shared_cells_[0].source.partition("\n")[0].lstrip("# ")
@@ -28,18 +31,21 @@ def record(assignment: Assignment, seed: str, with_hints: bool = True) -> Key:
         key.tasks.append(entry)
         _record_expected(assignment, task, key, entry, seed)
         if with_hints:
+            entry.ladder = ladder_of(assignment, task.name, with_solutions)
             _record_mistakes(assignment, task, key, entry)
     return key
 
 
 def fingerprint(assignment: Assignment) -> str:
-    """Changes whenever the checks, the reference code or a task's heading do."""
+    """Changes whenever the checks, the reference code, a task's heading or its ladder do."""
     solution = assignment.solution
-    sources = [
+    sources: list[Any] = [
         assignment.path.read_text(encoding="utf-8"),
         [cell.source for cell in solution.shared_cells_ if cell.cell_type == "code"],
         [solution.locate_(name) for name in assignment.tasks],
     ]
+    for name in assignment.tasks:
+        sources.extend(ladder_of(assignment, name, with_solution=True))
     return hashlib.sha256(json.dumps(sources).encode()).hexdigest()[:16]
 
 

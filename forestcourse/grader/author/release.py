@@ -1,4 +1,4 @@
-"""`course release`: a folder for students, with no solution and no private seed in it."""
+"""`course release`: a folder for students, with no private solution or seed in it."""
 
 import shutil
 import tempfile
@@ -27,7 +27,7 @@ of the same kinds. Hand in the `.ipynb` file only.
 """
 
 
-def release(solutions: dict[str, Path], folder: Path) -> None:
+def release(solutions: dict[str, Path], folder: Path, with_solutions: bool = False) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CourseError(
             f"{folder} is not empty. A pack needs a new folder, to hold nothing else."
@@ -36,7 +36,7 @@ def release(solutions: dict[str, Path], folder: Path) -> None:
         draft = Path(name, "pack")
         for path in solutions.values():
             assignment = load_assignment(path)
-            key = record(assignment, PRACTICE_SEED)
+            key = record(assignment, PRACTICE_SEED, with_solutions=with_solutions)
             if not assignment.path.is_relative_to(BUNDLED):  # the test suite covers those
                 require_fair(assignment, faults(assignment, key))
             hand_out(assignment, key, draft, beside_book=False)

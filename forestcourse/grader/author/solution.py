@@ -12,6 +12,7 @@ from forestcourse.grader.run.cells import defines, new_namespace, run_cell, sile
 from forestcourse.notebooks import read
 
 SOLUTION_ONLY = "solution"  # the tag of a cell that students do not get
+LADDER = "ladder"  # the tag of a cell that holds a task's hints, which students get on request
 BLOCK = re.compile(
     r"^(?P<indent> *)### BEGIN SOLUTION *\n(?P<solution>.*?)"
     r"(?:^ *### STARTER *\n(?P<starter>.*?))?^ *### END SOLUTION *$\n?",
@@ -19,6 +20,10 @@ BLOCK = re.compile(
 )
 MARKER = re.compile(r"#+ *((BEGIN|END) +SOLUTION|STARTER *$)", re.M | re.I)
 HEADING = re.compile(r"^#+ (?P<title>.+) \((?P<points>\d+(\.\d+)?) points?\) *$", re.M)
+
+
+def tags_of(cell: Any) -> list[str]:
+    return cell.metadata.get("tags", [])
 
 
 def solved(source: str) -> str:
@@ -63,7 +68,7 @@ class Solution:
     @cached_property
     def shared_cells_(self) -> list[Any]:
         cells = self.notebook_.cells
-        return [cell for cell in cells if SOLUTION_ONLY not in cell.metadata.get("tags", [])]
+        return [cell for cell in cells if {SOLUTION_ONLY, LADDER}.isdisjoint(tags_of(cell))]
 
     @cached_property
     def namespace_(self) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from forestcourse.grader.key import (
     require_format,
     visible,
 )
-from forestcourse.grader.mark import text_report
+from forestcourse.grader.mark import ladder, text_report
 from forestcourse.grader.mark.marking import PASSED, Mark, mark_task
 from forestcourse.grader.run.attempt import attempt
 from forestcourse.grader.run.cells import GRADING
@@ -40,15 +40,32 @@ class Checker:
                 "Keep this notebook beside the folder `checks` that came with it."
             )
         self._key = read_key(path)
+        self._last_hint: dict[str, int] = {}
 
     def __call__(self, task: str | None = None) -> None:
         if self._idle:
             return
         if task is not None:
-            print(text_report.in_full(self._mark(task)))
+            mark = self._mark(task)
+            print(text_report.in_full(mark))
+            if mark.status != PASSED and self._task(task).ladder:
+                print(f'  Stuck? Run check.hint("{task}") in a new cell.')
             return
         marks = [self._mark(each.name) for each in self._key.tasks]
         print(*map(text_report.headline, marks), text_report.total(marks), sep="\n")
+
+    def hint(self, task: str, step: int | None = None) -> None:
+        """Show the next hint, or step 1 (a nudge), 2 (approach), 3 (outline) or 4 (solution)."""
+        if self._idle:
+            return
+        entry = self._task(task)
+        if not entry.ladder:
+            print(f"This copy of the assignment has no hints for {task}.")
+            return
+        if step is None:
+            step = ladder.next_step(entry, self._last_hint.get(task, 0))
+        ladder.display_markdown(ladder.step_as_markdown(entry, step))
+        self._last_hint[task] = step
 
     def passed(self, *tasks: str) -> bool:
         """Whether these tasks are solved: the guard for a cell that puts them to use.
