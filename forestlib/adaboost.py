@@ -68,7 +68,7 @@ class AdaBoostClassifier(boosting.StagedClassifier, ensemble.MemberImportances, 
         seeds = randomness.draw_seeds(self.n_estimators, randomness.generator(self.random_state))
         weight, self.estimators_, says, errors = weight / weight.sum(), [], list[float](), []
         for seed in threads.with_progress(seeds, len(seeds), self.verbose):
-            member = fit_member(weight, seed, np.arange(X.shape[1]))
+            member = fit_member(weight, seed, np.arange(self.n_features_in_))
             wrong = self._vote(member, X if self._own_trees else table) != y
             if (error := (weight * wrong).sum()) > max(0, 1 - 1 / self.n_classes_ - 1e-12):
                 break

@@ -65,7 +65,7 @@ class Bagging(ensemble.Ensemble):
             raise ValueError("oob_score needs rows to be left out: set bootstrap=True.")
         sampler, rng = RowSampler(size, self.bootstrap, row_weight), generator(self.random_state)
         seeds, features = draw_seeds(self.n_estimators, rng), self._draw_features(rng)
-        plan = self._plan(self.estimator, X, y, table, all_features=len(features[0]) == X.shape[1])
+        plan = self._plan(self.estimator, X, y, table, len(features[0]) == self.n_features_in_)
 
         share = len(seeds) // (2 * effective_n_jobs(self.n_jobs))
         tasks = threads.slices(len(seeds), max(1, min(CELLS_PER_TASK // X.size, share)))

@@ -182,7 +182,8 @@ class GradientBoosting(Booster, cart.TreeParameters):
     @property
     def feature_importances_(self) -> Array:
         """Each feature's share of the impurity that all the trees' splits removed."""
-        return cart.normalised(np.sum([tree.impurity_decreases() for tree in self._trees()], 0))
+        removed = np.sum([tree.impurity_decreases() for tree in self._trees()], axis=0)
+        return cart.normalised(self._schema.per_column(removed))
 
 
 class GradientBoostingClassifier(StagedClassifier, GradientBoosting):

@@ -31,6 +31,7 @@ class TreeParameters(base.TableEstimator):
     max_leaf_nodes: int | None = param(None, integer(2) | NONE)
     min_impurity_decrease: float = param(0.0, number(0))
     ccp_alpha: float = param(0.0, number(0))
+    category_splits: str = param("auto", one_of("auto", "subsets"))
 
 
 class DecisionTree(base.SingleTree, TreeParameters):
@@ -49,12 +50,12 @@ class DecisionTree(base.SingleTree, TreeParameters):
 
     def _adopt_schema(self, owner: base.TableEstimator) -> Self:
         """A copy that knows the columns, and for a classifier the classes, of a fitted `owner`."""
-        names = ["n_features_in_", "feature_names_in_", "categories_", "_columns"]
+        names = ["n_features_in_", "feature_names_in_", "categories_", "_columns", "_schema"]
         names += ["classes_", "n_classes_"] if isinstance(self, base.Classifier) else []
         return self._copy(**{name: vars(owner)[name] for name in names if name in vars(owner)})
 
     def _code(self, X: Array) -> coding.Coded:
-        return coding.rank_features(X, self.categories_, at_random=self.splitter == "random")
+        return coding.rank_features(X, self._schema.subsets, at_random=self.splitter == "random")
 
     def _workshop(self, table: coding.Coded, n_rows: int) -> tuple[Any, Any, Any]:
         """The rules for this tree's growth on a table, and the scratch memory that it needs."""
@@ -94,7 +95,7 @@ class DecisionTree(base.SingleTree, TreeParameters):
     @property
     def feature_importances_(self) -> Array:
         """Each feature's share of the impurity that the splits removed."""
-        return normalised(self.tree_.impurity_decreases())
+        return normalised(self._schema.per_column(self.tree_.impurity_decreases()))
 
     def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
         """Grow a full tree, and list the values of `ccp_alpha` at which it shrinks.
@@ -140,6 +141,9 @@ class DecisionTreeClassifier(base.Classifier, DecisionTree):
         The price of a leaf in cost-complexity pruning. Zero prunes nothing.
     ccp_cost : {"impurity", "misclassification"}
         The training error that pruning weighs against leaves. Breiman's CART uses the second.
+    category_splits : {"auto", "subsets"}
+        "auto" replaces a column of many rare categories by cross-fitted target statistics.
+        "subsets" searches for the best subset of any number of categories, and can overfit badly.
 
     Attributes
     ----------

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps, colors, font_manager, patches, text, textpath
 
-from forestlib.export import TreeView
 from forestlib.palette import COLORS, GRID, INK, MUTED, RULE, SEQUENTIAL
+from forestlib.wording import TreeView
 
 TITLE, SMALL, LINE = 10, 9, 11  # font sizes, and the height of a line of text
 # The height of a box and of a branch, the space in and between boxes, and their corners.
@@ -74,7 +74,7 @@ class Box:
         self.caption, self.label, self.depth = f"n = {rounded(weight)}", label, depth
         self.style = {"fc": 0.85 + 0.15 * np.array(colors.to_rgb(color)), "ec": color}
         if is_split := bool(view.tree.children(node)):
-            self.title = f"{shorten(view.features[view.tree.feature[node]])}?"
+            self.title = f"{shorten(view.feature(node))}?"
             self.style = {"fc": "white", "ec": RULE, "ls": "--" if depth == last else "-"}
         if is_split and depth == last:
             n_leaves = sum(not view.tree.children(n) for level in view.levels(node) for n in level)
@@ -84,7 +84,9 @@ class Box:
         self.width = max(width_of(self.title, TITLE, "bold"), width_of(self.caption), 30) + 2 * PAD
         self.room = max(self.width, width_of(label)) + GAP  # the label stands on top of the box
         ways = view.branches(node) if is_split and depth < last else []
-        self.below = [Box(view, to, depth + 1, last, branch_label(*words)) for to, *words in ways]
+        self.below = [
+            Box(view, w.child, depth + 1, last, branch_label(str(w.test), w.note)) for w in ways
+        ]
 
     def draw(self, ax: Any, x: dict["Box", float], tops: np.ndarray) -> None:
         """Add the box, and a line down to the label of each box below."""

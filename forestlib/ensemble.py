@@ -57,9 +57,9 @@ class Ensemble(base.TableEstimator):
         template._check_parameters()
         return template, template._code(X), y.astype(np.float64)
 
-    def _for_members(self, X: Any) -> tables.Table:
+    def _for_members(self, X: Any, training: bool = False) -> tables.Table:
         """Check X, and return it in the form that `_consult` takes."""
-        matrix = self._encode(X)
+        matrix = self._encode(X, training)
         return matrix if self._own_trees else tables.as_table(X)
 
     def _vote(self, member: Any, table: Any) -> Array:

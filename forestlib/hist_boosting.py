@@ -23,6 +23,7 @@ class HistGradientBoosting(boosting.Booster):
     n_iter_no_change: int = param(10, integer(1))
     tol: float = 1e-7
     n_jobs: int | None = param(-1, parameters.N_JOBS)
+    category_splits: str = param("auto", one_of("auto", "subsets"))
 
     def _fit(self, X: Array, y: Array, weight: Array, table: Any) -> None:
         self.trees_: list[list[tree.Tree]] = []
@@ -35,7 +36,7 @@ class HistGradientBoosting(boosting.Booster):
         """Threads share out the classes or, if a round has one tree, its features."""
         X, y, weight, raw = rows
         n_jobs = threads.effective_n_jobs(self.n_jobs) if X.size > MANY_ROWS else 1
-        bins = histograms.bin_features(X, self.categories_, int(self.max_bins), n_jobs)
+        bins = histograms.bin_features(X, self._schema.subsets, int(self.max_bins), n_jobs)
         template, l2 = cart.DecisionTreeRegressor._like(self), float(self.l2_regularization)
         workshops = (template._workshop(bins, len(X)) for _ in range(min(n_jobs, len(raw))))
         idle = [newton.HistGrower(*workshop, l2) for workshop in workshops]
@@ -86,6 +87,8 @@ class HistGradientBoostingClassifier(boosting.StagedClassifier, HistGradientBoos
         How many threads; -1 uses every core. The model does not depend on it.
     class_weight : dict, "balanced" or None
         A factor on the weight of each class's rows.
+    category_splits : {"auto", "subsets"}
+        As in `DecisionTreeClassifier`.
 
     Attributes
     ----------

@@ -21,23 +21,27 @@ def summary(drops: Array) -> Bunch:
     return Bunch(importances=drops, importances_mean=drops.mean(1), importances_std=drops.std(1))
 
 
-def drops_when_shuffled(score: Callable, table: Table, n_repeats: int, rng: Array) -> Array:
-    """For each column and repeat, how far `score` falls when that column alone is shuffled."""
+def drops_when_shuffled(
+    score: Callable, table: Table, n_repeats: int, rng: Array, groups: list | None = None
+) -> Array:
+    """For each column, or group of them, and repeat: how far `score` falls when it is shuffled."""
+    groups = groups or [[j] for j in range(table.shape[1])]
     baseline, shuffled = score(table), table.copy()
-    drops, n_rows = np.empty((table.shape[1], n_repeats)), len(table)
-    for j in range(table.shape[1]):
+    drops, n_rows = np.empty((len(groups), n_repeats)), len(table)
+    for j, group in enumerate(groups):
         for repeat in range(n_repeats):
-            copy_column(table, shuffled, j, draw(n_rows, n_rows, False, rng))
+            copy_columns(table, shuffled, group, draw(n_rows, n_rows, False, rng))
             drops[j, repeat] = baseline - score(shuffled)
-        copy_column(table, shuffled, j, np.arange(n_rows))
+        copy_columns(table, shuffled, group, np.arange(n_rows))
     return drops
 
 
-def copy_column(source: Table, target: Any, j: int, rows: Array) -> None:
-    if isinstance(source, np.ndarray):
-        target[:, j] = source[rows, j]
-    else:
-        target.isetitem(j, source.iloc[:, j].array[rows])
+def copy_columns(source: Table, target: Any, columns: list[int], rows: Array) -> None:
+    for j in columns:
+        if isinstance(source, np.ndarray):
+            target[:, j] = source[rows, j]
+        else:
+            target.isetitem(j, source.iloc[:, j].array[rows])
 
 
 def permutation_importance(
@@ -94,6 +98,10 @@ def oob_permutation_importance(forest: Any, X: Any, y: Any, *, random_state: Any
     if len(table) != (n_rows := len(forest._sampler.weight)):
         raise ValueError(f"X must be the {n_rows} training rows; it has {len(table)}.")
     y = base.one_per_row("y", y, n_rows)
+    groups = None
+    if forest._own_trees:  # no row may meet its own target in a target statistic
+        table = forest._for_members(X, training=True)
+        groups = [forest._schema.places(j) for j in range(forest.n_features_in_)]
 
     def drops_for(index: int, rows: Array) -> Array:
         def score(part: Table) -> float:
@@ -102,7 +110,7 @@ def oob_permutation_importance(forest: Any, X: Any, y: Any, *, random_state: Any
                 return np.mean(forest.classes_[opinion.argmax(axis=1)] == y[rows])
             return -np.mean((opinion[:, 0] - base.finite_numbers("y", y[rows])) ** 2)
 
-        return drops_when_shuffled(score, table.take(rows, axis=0), 1, rng)
+        return drops_when_shuffled(score, table.take(rows, axis=0), 1, rng, groups)
 
     if not (drops := [drops_for(index, rows) for index, rows in forest._out_of_bag()]):
         raise ValueError("No row is out of bag: fit the forest with bootstrap=True.")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from forestlib import export, palette
+from forestlib import palette, wording
 from forestlib._input import tables
 from forestlib._input.parameters import NONE, integer, number, require
 
@@ -71,7 +71,7 @@ def plot_tree(
 
     require("max_depth", max_depth, integer(0) | NONE)
     require("fontsize", fontsize, number(1, 100))
-    view = export.TreeView(decision_tree, feature_names, class_names)
+    view = wording.TreeView(decision_tree, feature_names, class_names)
     last = sum(np.cumsum([len(level) for level in view.levels(0)[:MAX_LEVELS]]) <= MAX_BOXES) - 1
     last = last if max_depth is None else min(last, max_depth)
     x = arrange(Box(view, 0, 0, last))
@@ -129,9 +129,10 @@ def plot_regions(model: Any, X: Any, y: Any, ax: Any = None, *, proba: bool = Fa
     from matplotlib import colors, pyplot
 
     table, y = tables.as_table(X), np.ravel(y)
-    if table.shape != (len(y), 2) or any(n is not None for n in tables.learn_categories(table)):
+    schema = tables.learn_schema(table, y, np.ones(len(table)), 0, "subsets")
+    if table.shape != (len(y), 2) or not schema.is_numeric:
         raise ValueError(f"X must have two numeric columns and, like y, {len(y)} rows.")
-    points = tables.encode(table, [None, None])
+    points = schema.encode(table)
     low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
     margin = np.where(high > low, 0.05 * (high - low), 0.5)
     across, up = np.linspace(low - margin, high + margin, 300).T

@@ -107,6 +107,7 @@ class ID3Classifier(base.Classifier, base.SingleTree):
     criterion: str = param("gain", one_of(*CRITERIA))
     max_depth: int | None = param(None, integer(1) | NONE)
     max_p_value: float | None = param(None, FRACTION | NONE)
+    category_splits = "branches"
 
     def _fit(self, X: Array, y: Array, weight: Array, table: Any) -> None:
         present = np.flatnonzero(weight)

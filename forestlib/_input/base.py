@@ -87,13 +87,22 @@ class TableEstimator(Parameterised):
         table, fresh = tables.as_table(X), self._copy()
         fresh.__dict__ = {name: value for name, value in vars(self).items() if name[-1] != "_"}
         fresh._columns = table.columns.tolist() if isinstance(table, pd.DataFrame) else []
-        fresh.categories_ = tables.learn_categories(table)
-        X, is_named = tables.encode(table, fresh.categories_), {*map(type, fresh._columns)} == {str}
-        validation.validate_data(fresh, table if is_named else X, y, skip_check_array=True)
-        y = fresh._read_target(one_per_row("y", y, len(X)))
-        fresh._fit(X, y, read_weights(sample_weight, len(X)), table)
+        is_named = {*map(type, fresh._columns)} == {str}
+        header = table if is_named else np.empty((1, table.shape[1]))
+        validation.validate_data(fresh, header, y, skip_check_array=True)
+        y = fresh._read_target(one_per_row("y", y, len(table)))
+        weight = read_weights(sample_weight, len(table))
+        n_classes = vars(fresh).get("n_classes_", 0)
+        fresh._schema = tables.learn_schema(table, y, weight, n_classes, self._category_splits())
+        fresh.categories_ = fresh._schema.categories
+        fresh._fit(fresh._schema.encode(table, training=True), y, weight, table)
         self.__dict__ = fresh.__dict__
         return self
+
+    def _category_splits(self) -> tables.Splits:
+        """The estimator's own `category_splits`, or that of the trees that it is made of."""
+        member = vars(self).get("estimator")
+        return getattr(self if member is None else member, "category_splits", "auto")
 
     def _copy(self, **changes: Any) -> Self:
         """A shallow copy, made far faster than by `copy.copy`."""
@@ -101,15 +110,16 @@ class TableEstimator(Parameterised):
         twin.__dict__ = self.__dict__ | changes
         return twin
 
-    def _encode(self, X: Any) -> Array:
+    def _encode(self, X: Any, training: bool = False) -> Array:
         """Check that X has the training columns, and return it as numbers."""
-        categories, table = self.categories_, tables.as_table(X)
+        n_features = self.n_features_in_  # which says so if the model is not fitted
+        table = tables.as_table(X)
         columns = table.columns.tolist() if isinstance(table, pd.DataFrame) else []
-        if columns != self._columns or table.shape[1] != self.n_features_in_:
+        if columns != self._columns or table.shape[1] != n_features:
             validation.validate_data(self, table, reset=False, skip_check_array=True)
             if columns and self._columns:  # labels that scikit-learn does not compare
                 raise ValueError(f"X must have the columns {self._columns}, in the same order.")
-        return tables.encode(table, categories)
+        return self._schema.encode(table, training)
 
     def _weigh_classes(self, y: Array, weight: Array) -> Array:
         """Multiply each row's weight by its class's. "balanced" evens out the classes' totals."""
@@ -142,6 +152,8 @@ class TableEstimator(Parameterised):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(saving.unstamped(state))
+        if "categories_" in state and "_schema" not in state:  # format 1
+            self._schema = tables.Schema.of_subsets(self.categories_)
 
 
 class Regressor(RegressorMixin, TableEstimator):

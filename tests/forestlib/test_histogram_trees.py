@@ -80,6 +80,7 @@ def test_categories_are_cut_in_the_order_of_their_smoothed_step(n_names):
     X = pd.DataFrame({"name": pd.Categorical(codes)})
     codes = X["name"].cat.codes.where(X["name"].notna()).to_numpy()
     model = HistGradientBoostingRegressor(max_iter=1, max_leaf_nodes=5, min_samples_leaf=1)
+    model.set_params(category_splits="subsets")
     g = y.mean() - y
 
     def candidates(rows):

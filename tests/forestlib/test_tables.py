@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from forestlib import BaggingClassifier, DecisionTreeClassifier, export_text
+from forestlib import BaggingClassifier, DecisionTreeClassifier, DecisionTreeRegressor, export_text
 
 from .kit import (
     ALL,
@@ -109,7 +109,11 @@ def test_one_split_divides_thousands_of_categories(kind):
         pd.DataFrame({"town": [f"town {code}" for code in codes]}),
         rng.integers(0, 2, 3000)[codes],
     )
-    model = eager(kind, n_estimators=1, max_iter=1, max_depth=1).fit(X, y)
+    model = eager(kind, n_estimators=1, max_iter=1, max_depth=1, category_splits="subsets")
+    if "estimator" in model.get_params():
+        tree = DecisionTreeClassifier if kind in CLASSIFIERS else DecisionTreeRegressor
+        model.set_params(estimator=tree(max_depth=1, category_splits="subsets"))
+    model.fit(X, y)
     assert np.allclose(model.predict(X), y)
     assert 1400 < len(trees_of(model)[0].listed_categories(0)) < 1600
 
@@ -125,12 +129,12 @@ def test_a_branch_for_each_of_a_thousand_categories(kind):
 @pytest.mark.parametrize(
     "cells",
     [
-        pd.cut([1, 5, 9, 1], 3),
-        pd.Categorical([10, 20, 30, 10], ordered=True),
+        pd.cut([1, 5, 9, 1], 3, ordered=False, labels=pd.interval_range(0, 9, 3)),
+        pd.Categorical([10, 20, 30, 10]),
         pd.Categorical(["none", 1, 2, "none"]),
         ["São Paulo", "서울", "", "São Paulo"],
     ],
-    ids=["intervals", "ordered numbers", "text and numbers", "any script"],
+    ids=["intervals", "numbers", "text and numbers", "any script"],
 )
 def test_categories_of_any_sort_are_split_by_subset_and_named(cells):
     X = pd.DataFrame({"x": cells})
