@@ -3,6 +3,7 @@
 import argparse
 import io
 import math
+import signal
 import sys
 from collections import Counter
 from pathlib import Path
@@ -20,6 +21,7 @@ def check(args: argparse.Namespace) -> int:
     from forestcourse.grader.run.sandbox import unconfined
 
     _print_any_character()
+    _tidy_up_when_told_to_stop()
     return 0 if check_path(args.notebook, _conditions(unconfined(), args)) else 1
 
 
@@ -97,6 +99,14 @@ def _print_any_character() -> None:
     """A redirected Windows console has no tick mark, and that must not stop a report."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+
+
+def _tidy_up_when_told_to_stop() -> None:
+    """A closed terminal, or `kill`, then stops the workers just as Ctrl-C does."""
+    for name in ("SIGHUP", "SIGTERM"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) == signal.SIG_DFL:  # and so not under `nohup`
+            signal.signal(number, signal.default_int_handler)
 
 
 def _solutions(folder: Path) -> dict[str, Path]:

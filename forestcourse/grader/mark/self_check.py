@@ -7,6 +7,7 @@ from forestcourse.grader.key import practice_keys, read_key
 from forestcourse.grader.mark import text_report
 from forestcourse.grader.mark.marking import PASSED, UNTOUCHED, Mark
 from forestcourse.grader.mark.notebook_file import UNKNOWN, Unusable, identify, read_work
+from forestcourse.grader.run.companions import beside, gather
 from forestcourse.grader.run.process import Conditions
 from forestcourse.grader.run.session import mark_notebook
 
@@ -43,7 +44,7 @@ def _check_notebook(path: Path, conditions: Conditions) -> list[Mark]:
     name = identify(work, keys, lambda name: [task.name for task in read_key(keys[name]).tasks])
     key = read_key(keys[name])
     print(f"{key.title} ({path})", flush=True)
-    marks = mark_notebook(work.cells, key, conditions)
+    marks = mark_notebook(work.cells, key, conditions, gather(work.cells, beside(path)))
     for mark in marks:
         brief = mark.status in (PASSED, UNTOUCHED)
         print(text_report.headline(mark) if brief else text_report.in_full(mark))

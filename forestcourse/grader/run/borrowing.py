@@ -7,8 +7,10 @@ function hides nothing.
 import dis
 import functools
 import importlib
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -49,10 +51,21 @@ def _listed(module: str, name: str, entries: list[str]) -> bool:
     return any(entry == name or f"{module}.".startswith(f"{entry}.") for entry in entries)
 
 
+def _is_own(module: object, notebook: dict[str, Any]) -> bool:
+    """Whether this names the notebook, or a helper module or package beside it."""
+    if module == notebook["__name__"]:
+        return True
+    top = str(module).partition(".")[0]
+    file = getattr(sys.modules.get(str(module)), "__file__", None)
+    if not file or top in ("forestlib", "forestcourse"):
+        return False
+    return Path(file).with_suffix("").is_relative_to(Path.cwd() / top)
+
+
 def _parts(thing: Any, notebook: dict[str, Any]) -> Iterator[Any]:
     """What an object holds or refers to, without going inside any library."""
-    if isinstance(thing, FunctionType) and thing.__globals__ is notebook:
-        scope = dict(notebook)
+    if isinstance(thing, FunctionType) and _is_own(thing.__globals__.get("__name__"), notebook):
+        scope = dict(thing.__globals__)
         for name, cell in zip(thing.__code__.co_freevars, thing.__closure__ or (), strict=True):
             with suppress(ValueError):  # an empty cell
                 scope[name] = cell.cell_contents
@@ -61,7 +74,7 @@ def _parts(thing: Any, notebook: dict[str, Any]) -> Iterator[Any]:
         yield thing.__kwdefaults__
         yield from _mentioned(thing.__code__, scope, {})
     elif isinstance(thing, type):
-        if thing.__module__ == notebook["__name__"]:
+        if _is_own(thing.__module__, notebook):
             yield from thing.__bases__
             yield from vars(thing).values()
     elif isinstance(thing, functools.partial):
@@ -71,7 +84,7 @@ def _parts(thing: Any, notebook: dict[str, Any]) -> Iterator[Any]:
     elif isinstance(thing, dict | list | tuple):
         entries = thing.values() if isinstance(thing, dict) else thing
         yield from (entry for entry in entries if not isinstance(entry, int | float | str))
-    elif type(thing).__module__ == notebook["__name__"]:
+    elif _is_own(type(thing).__module__, notebook):
         yield from (type(thing), getattr(thing, "__dict__", None))
     else:
         yield getattr(thing, "__wrapped__", None)

@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import importlib
 import io
 import linecache
 import re
@@ -37,6 +38,7 @@ class _Magics:
             run_cell("\n" + body, f"%%{name} {hash(body)}", self.namespace)
         elif name == "writefile":
             Path(line.split()[-1]).write_text(body, encoding="utf-8")
+            importlib.invalidate_caches()
 
     def __getattr__(self, name: str) -> Any:
         return _do_nothing

@@ -1,13 +1,13 @@
-"""Talk to one worker process, and stop it if it takes too much time, memory or room."""
+"""Talk to one worker process, and stop it if it takes too much CPU time, memory or room."""
 
 import json
 import queue
 import subprocess
-import tempfile
 import threading
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from functools import cache
 
 import psutil
 
@@ -18,6 +18,22 @@ from forestcourse.grader.run.worker import OUT_OF_MEMORY
 LONGEST_MESSAGE = 16 * 2**20
 MOST_PROCESSES = 32
 POLL_SECONDS = 0.1
+MOST_LOADING_SECONDS = 180
+# Waiting for a processor or a disk. Elsewhere than on Linux, a sleeping process is "running" too.
+AWAKE = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP) if psutil.LINUX else ()
+YARDSTICK_SECONDS = 0.008  # what `_yardstick` takes on a machine that is given no extra time
+
+
+def _yardstick() -> float:
+    start = time.thread_time()
+    sum(number * number % 7 for number in range(100_000))
+    return time.thread_time() - start
+
+
+@cache
+def slowness() -> float:
+    """By how much time limits are stretched, so that a slow processor costs no points."""
+    return max(1.0, min(_yardstick() for _ in range(5)) / YARDSTICK_SECONDS)
 
 
 @dataclass
@@ -25,8 +41,9 @@ class Conditions:
     """How notebooks are run."""
 
     launch: Launch
-    seconds: float  # for one top-level statement; each task has a limit of its own
+    seconds: float  # of CPU, for one top-level statement; each task has a limit of its own
     memory: int  # bytes
+    slowness: float = field(default_factory=slowness)
     cancelled: threading.Event = field(default_factory=threading.Event)
 
 
@@ -41,17 +58,19 @@ class Cancelled(BaseException):
 class Process:
     def __init__(self, conditions: Conditions) -> None:
         self._conditions = conditions
-        self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._tidying = ExitStack()
         self._child = subprocess.Popen(
             [*conditions.launch.python, "-m", f"{__package__}.worker"],
-            env=conditions.launch.environment,
-            cwd=self._folder.name,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
+            **self._tidying.enter_context(conditions.launch.place()),
         )
-        self._next_inspection = time.monotonic() + POLL_SECONDS
+        self.spent = 0.0  # seconds on a processor or asleep, but not those spent waiting for one
+        self._processor = 0.0
+        self._excused = 0.0
+        self._inspected = time.monotonic()
         # Either pipe can block for ever, so each has a thread.
         self._outgoing: queue.Queue[bytes] = queue.Queue()
         self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=2)
@@ -76,12 +95,18 @@ class Process:
         self._outgoing.put(json.dumps(message).encode() + b"\n")
 
     def receive(self, seconds: float) -> Message:
-        deadline = time.monotonic() + seconds
+        deadline = self.spent + seconds
         while True:
             self._inspect()
             with suppress(queue.Empty):
-                return self._parse(self._incoming.get(timeout=POLL_SECONDS))
-            if time.monotonic() > deadline:
+                match self._parse(self._incoming.get(timeout=POLL_SECONDS)):
+                    case {"loading": float(excused)} if excused >= 0:
+                        self._excused += excused
+                        if self._excused < MOST_LOADING_SECONDS:
+                            deadline += excused
+                    case message:
+                        return message
+            if self.spent > deadline:
                 raise Stopped("ran out of time. Does every loop end?")
 
     def _parse(self, line: bytes) -> Message:
@@ -106,17 +131,27 @@ class Process:
         """The worker's own limit covers one process on Linux. This covers them all, anywhere."""
         if self._conditions.cancelled.is_set():
             raise Cancelled
-        if time.monotonic() < self._next_inspection:
+        if time.monotonic() < self._inspected + POLL_SECONDS:
             return
-        family, used = self._family(), 0
+        family = self._family()
         if len(family) > MOST_PROCESSES:
             raise Stopped("started too many processes.")
+        memory = 0
+        processor = 0.0
+        awake = False
         for member in family:
-            with suppress(psutil.Error):
-                used += member.memory_info().rss
-        if used > self._conditions.memory:
+            with suppress(psutil.Error), member.oneshot():
+                memory += member.memory_info().rss
+                processor += sum(member.cpu_times()[:4])  # its own, and its finished children's
+                awake = awake or member.status() in AWAKE
+        if memory > self._conditions.memory:
             raise Stopped("ran out of memory.")
-        self._next_inspection = time.monotonic() + POLL_SECONDS
+        if processor > self._processor:
+            self.spent += processor - self._processor
+        elif not awake:
+            self.spent += POLL_SECONDS
+        self._processor = processor
+        self._inspected = time.monotonic()
 
     def close(self) -> None:
         for member in self._family():
@@ -127,4 +162,4 @@ class Process:
         self._outgoing.put(b"")
         with suppress(queue.Empty):
             self._incoming.get_nowait()  # makes room, so that the reader wakes and ends
-        self._folder.cleanup()
+        self._tidying.close()

@@ -4,10 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from forestcourse.errors import CourseError
 from forestcourse.grader.key import BUNDLED
@@ -21,6 +24,9 @@ SETTINGS = {
     "PYTHONUTF8": "1",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "JOBLIB_MULTIPROCESSING": "0",  # jobs run in turn, and so draw random numbers in turn
     "LOKY_MAX_CPU_COUNT": "1",  # n_jobs=-1 means one core: the others have notebooks of their own
 }
 
@@ -30,6 +36,12 @@ class Launch:
     python: list[str]
     environment: dict[str, str]
     cache: Path | None = None  # what is put in this folder, the sandbox can read
+
+    @contextmanager
+    def place(self) -> Iterator[dict[str, Any]]:
+        """Options for `subprocess` that start one process in an empty folder of its own."""
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            yield {"env": self.environment, "cwd": folder}
 
 
 def unconfined() -> Launch:

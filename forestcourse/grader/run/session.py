@@ -1,39 +1,47 @@
 """Mark one notebook, starting its worker again whenever the learner's code brings it down."""
 
-import time
+import re
 from contextlib import closing
 
+from forestcourse.errors import CourseError
 from forestcourse.grader.key import Key
 from forestcourse.grader.mark.marking import RUNAWAY, Mark, mark_task
 from forestcourse.grader.run.attempt import Message
 from forestcourse.grader.run.cells import defines
+from forestcourse.grader.run.companions import Files
 from forestcourse.grader.run.process import Conditions, Process, Stopped
 
-GRACE_SECONDS = 5  # for imports, and for the worker to report a time-out itself, with its line
+GRACE_SECONDS = 3  # for the worker to report a time-out itself, with its line
 START_SECONDS = 60
 LIMITS_PER_NOTEBOOK = 3  # after this many more statements' worth of time, only definitions are run
 MOST_SKIPPED = 8  # and likewise after this many statements have brought the worker down
 
 
-def mark_notebook(cells: list[str], key: Key, conditions: Conditions) -> list[Mark]:
-    with closing(_Session(cells, conditions)) as session:
+def mark_notebook(
+    cells: list[str], key: Key, conditions: Conditions, files: Files | None = None
+) -> list[Mark]:
+    with closing(_Session(cells, files or {}, conditions)) as session:
         return [mark_task(key, task, session.ask) for task in key.tasks]
 
 
 class _Session:
-    def __init__(self, cells: list[str], conditions: Conditions) -> None:
-        self._cells, self._conditions = cells, conditions
+    def __init__(self, cells: list[str], files: Files, conditions: Conditions) -> None:
+        self._cells = cells
+        self._files = files
+        self._conditions = conditions
         self._process: Process | None = None
         self._skip: list[list[int]] = []  # [cell, position] of each statement that was stopped
         self._whole = True  # or definitions only
         self._troubles: dict[int, Message] = {}  # by cell: the reply for a name that it left out
+        self._failed_imports: list[Message] = []
         self._hopeless = ""
 
     def ask(self, request: Message) -> Message:
+        seconds = request["seconds"] * self._conditions.slowness
         try:
             process = self._process or self._start()
-            process.send(request)
-            reply = process.receive(request["seconds"] + GRACE_SECONDS)
+            process.send(request | {"seconds": seconds})
+            reply = process.receive(seconds + GRACE_SECONDS)
         except Stopped as reason:
             self.close()
             return {"stopped": f"Your code {reason}"}
@@ -43,44 +51,52 @@ class _Session:
             for cell, trouble in self._troubles.items():
                 if defines(self._cells[cell], request["name"]):
                     return trouble
+        if name := _undefined_name(request, reply):
+            for failure in self._failed_imports:
+                if re.search(rf"\b{re.escape(name)}\b|import *[*(]", failure["text"]):
+                    return {"cell_error": failure}
         return reply
 
     def _start(self) -> Process:
         """A worker that has run the notebook, leaving out whatever stopped the ones before."""
-        allowance = START_SECONDS + LIMITS_PER_NOTEBOOK * self._conditions.seconds
-        deadline = time.monotonic() + allowance
+        statement = self._conditions.seconds * self._conditions.slowness
+        allowance = START_SECONDS + LIMITS_PER_NOTEBOOK * statement
+        left = allowance
         while not self._hopeless:
-            self._process = Process(self._conditions)
+            process = self._process = Process(self._conditions)
             at: list[int] = []
             try:
-                self._run_notebook(self._process, at, deadline)
-                return self._process
+                self._run_notebook(process, at, statement, left)
+                return process
             except Stopped as reason:
                 self.close()
-                if at:
-                    self._skip.append(at)
-                    self._troubles[at[0]] = {"stopped": f"Your code {reason}"}
-                if not at or time.monotonic() > deadline or len(self._skip) % MOST_SKIPPED == 0:
+                if not at:  # none of the learner's code has run, so it must cost no points
+                    raise CourseError(f"Python did not start: it {reason}") from None
+                self._skip.append(at)
+                self._troubles[at[0]] = {"stopped": f"Your code {reason}"}
+                left -= process.spent
+                if left < 0 or len(self._skip) % MOST_SKIPPED == 0:
                     self._hopeless = "" if self._whole else str(reason)
                     self._whole = False
-                    deadline = time.monotonic() + allowance
+                    left = allowance
         raise Stopped(self._hopeless)
 
-    def _run_notebook(self, process: Process, at: list[int], deadline: float) -> None:
+    def _run_notebook(self, process: Process, at: list[int], each: float, in_all: float) -> None:
         """Follow the worker until it is ready, keeping in `at` the statement that it is on."""
-        job = {"cells": self._cells, "skip": self._skip, "whole": self._whole}
+        job = {"cells": self._cells, "files": self._files, "skip": self._skip, "whole": self._whole}
         process.send(job | {"memory": self._conditions.memory})
-        seconds: float = START_SECONDS
         while True:
-            match process.receive(seconds):
+            match process.receive(each if at else START_SECONDS):
                 case {"ready": True}:
                     return
                 case {"at": [int(cell), int(position)]} if cell in range(len(self._cells)):
                     at[:] = cell, position
-                    seconds = self._conditions.seconds
                 case {"cell": int(cell), "failed": error} if cell in range(len(self._cells)):
                     self._troubles.setdefault(cell, {"cell_error": error})
-            if time.monotonic() > deadline:
+                    match error:
+                        case {"text": str(line)} if line.startswith(("import ", "from ")):
+                            self._failed_imports.append(error)
+            if process.spent > in_all:
                 raise Stopped("ran out of time.")
 
     def close(self) -> None:
@@ -94,3 +110,12 @@ def _ran_away(reply: Message) -> bool:
         case {"outcomes": [*_, {"error": error}]}:
             return error in RUNAWAY
     return False
+
+
+def _undefined_name(request: Message, reply: Message) -> str:
+    match reply:
+        case {"missing": _}:
+            return str(request["name"])
+        case {"outcomes": [{"error": "NameError", "message": str(message)}, *_]}:
+            return message.partition("'")[2].partition("'")[0]
+    return ""

@@ -5,18 +5,24 @@ JSON message to a line in each direction.
 """
 
 import ast
+import ctypes
 import json
 import os
 import shutil
+import signal
 import sys
 from collections.abc import Callable
 from typing import Any
 
 from forestcourse.grader.run.attempt import Message, attempt, describe_error
 from forestcourse.grader.run.cells import new_namespace, parse_cell, run_statement, silence
+from forestcourse.grader.run.chance import repeatable
+from forestcourse.grader.run.companions import unpack
 from forestcourse.grader.run.sandbox import SCRATCH_BYTES, SHARED_CACHE
+from forestcourse.grader.run.timelimit import loading_listeners
 
 OUT_OF_MEMORY = 77  # exit status
+SIGNAL_WHEN_PARENT_DIES = 1  # Linux's PR_SET_PDEATHSIG
 RECURSION_LIMIT = 3000  # as in Jupyter
 
 
@@ -60,7 +66,11 @@ def main() -> None:
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
 
+    worker = os.getpid()
+
     def send(message: Message) -> None:
+        if os.getpid() != worker:  # a copy that the notebook forked must not answer too
+            os._exit(0)
         outbox.write(json.dumps(message).encode() + b"\n")
         outbox.flush()
 
@@ -68,19 +78,25 @@ def main() -> None:
     if sys.platform == "linux":
         import resource
 
+        ctypes.CDLL(None).prctl(SIGNAL_WHEN_PARENT_DIES, signal.SIGKILL)
         resource.setrlimit(resource.RLIMIT_DATA, (job["memory"], job["memory"]))
         resource.setrlimit(resource.RLIMIT_FSIZE, (SCRATCH_BYTES, SCRATCH_BYTES))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     sys.setrecursionlimit(RECURSION_LIMIT)
     if shared := os.environ.get(SHARED_CACHE):  # Numba reads a cache only where it could write
         shutil.copytree(shared, os.environ["NUMBA_CACHE_DIR"], copy_function=os.symlink)
+    unpack(job["files"])
+    loading_listeners.append(lambda seconds: send({"loading": seconds}))
     notebook = new_namespace()
     try:
-        with silence():
+        with silence(), repeatable("notebook"):
             run_notebook(job, notebook, send)
         send({"ready": True})
         for line in inbox:
-            send(attempt(notebook, json.loads(line)))
+            request = json.loads(line)
+            with repeatable(request["name"]):
+                reply = attempt(notebook, request)
+            send(reply)
     except MemoryError:
         os._exit(OUT_OF_MEMORY)
     os._exit(0)  # without waiting for any threads that the notebook started
