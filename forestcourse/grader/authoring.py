@@ -72,10 +72,16 @@ class Task:
     uses: Sequence[str] = ()
     allow: Sequence[str] = ()
     forbid: Sequence[str] = ()
+    arguments: Function | None = None
     hint: str = ""
+    too_slow: str = ""
+    old_starters: Sequence[str] = ()
     tolerance: float = 1e-6
     seconds: float = 10
     decimals: int | None = None  # set for an answer to fill in
+    entry_hints: dict[str, str] = field(default_factory=dict)
+    traits: dict[str, Function] = field(default_factory=dict)
+    harmless_changes: set[str] = field(default_factory=set)
     mistakes: list[Variant] = field(default_factory=list)
     alternatives: list[Variant] = field(default_factory=list)
 
@@ -83,6 +89,14 @@ class Task:
         """A mistake that people make, and the hint that they get for it."""
         self.mistakes.append(Variant(hint, edits))
         return self.mistakes[-1]
+
+    def trait(self, description: str, test: Function) -> None:
+        """A kind of input that trips people up. Feedback names it if only such inputs fail."""
+        self.traits[description] = test
+
+    def harmless(self, *changes: str) -> None:
+        """Changes that the mutation test reports, and that leave the reference right."""
+        self.harmless_changes.update(changes)
 
     def right(self, note: str, *edits: str) -> Variant:
         """A different solution that must get full marks."""
@@ -107,9 +121,14 @@ class Assignment:
         """Decorate a generator of cases that is named after the function to be written."""
         return lambda cases: self._add(Task(cases.__name__, cases, **options))
 
-    def answer(self, name: str, decimals: int = 3, hint: str = "") -> Task:
+    def answer(self, name: str, decimals: int = 3, hint: str | dict[str, str] = "") -> Task:
         """A variable to fill in. The check says which entries are wrong, never what is right."""
-        return self._add(Task(name, lambda rng: [case()], decimals=decimals, hint=hint))
+        task = Task(name, lambda rng: [case()], decimals=decimals)
+        if isinstance(hint, dict):
+            task.entry_hints = hint
+        else:
+            task.hint = hint
+        return self._add(task)
 
     def _add(self, task: Task) -> Task:
         if task.name in self.tasks:

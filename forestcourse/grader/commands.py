@@ -76,6 +76,7 @@ def grade(args: argparse.Namespace) -> int:
 def generate(args: argparse.Namespace) -> int:
     from forestcourse.grader.author.audit import faults, faults_on_seed, require_fair
     from forestcourse.grader.author.handout import hand_out
+    from forestcourse.grader.author.mutation import surviving_mutants
     from forestcourse.grader.author.recording import record
     from forestcourse.grader.authoring import load_assignment
     from forestcourse.grader.key import PRACTICE_SEED
@@ -87,6 +88,8 @@ def generate(args: argparse.Namespace) -> int:
             raise CourseError(f"{path} must be in a folder called solutions.")
         key = record(assignment, PRACTICE_SEED, with_solutions=True)
         require_fair(assignment, faults(assignment, key))
+        if args.mutants:
+            require_fair(assignment, surviving_mutants(assignment, key))
         for seed in range(args.seeds):
             require_fair(assignment, faults_on_seed(assignment, str(seed)))
         written = hand_out(assignment, key, assignment.path.parents[1])
@@ -184,4 +187,7 @@ def register(commands: Any) -> None:
     )
     command.add_argument("solutions", nargs="+", type=Path, metavar="SOLUTION")
     command.add_argument("--seeds", type=int, default=0, metavar="N", help="also try N more seeds")
+    command.add_argument(
+        "--mutants", action="store_true", help="also try every small change to the solutions"
+    )
     command.set_defaults(run=generate)

@@ -42,6 +42,12 @@ class TaskKey:
     untouched: list[str] = field(default_factory=list)  # the symptoms of the code handed out
     unwritten: list[str] = field(default_factory=list)  # the methods handed out blank, in a class
     ladder: list[dict[str, str]] = field(default_factory=list)  # steps: "title", Markdown "text"
+    own_names: list[str] = field(default_factory=list)  # what the task's cell defines
+    starters: list[str] = field(default_factory=list)  # digests of that code, as handed out
+    traits: dict[str, list[int]] = field(default_factory=dict)  # description -> cases
+    entry_hints: dict[str, str] = field(default_factory=dict)  # for the entries of an answer
+    too_slow: str = ""  # the hint for running out of time on a large input
+    arguments: str | None = None  # a public function from a case to the arguments of a call
 
 
 @dataclass

@@ -79,7 +79,7 @@ def test_an_unknown_mistake_gets_no_hint(run):
 def test_an_error_is_shown_with_the_learners_line(run):
     report = run("def mean(x):\n    print('noise')\n    return np.take(x, 99)\ncheck('mean')")
     assert "IndexError" in report and "line 3 of the cell, in mean" in report
-    assert "return np.take(x, 99)" in report and "noise" not in report
+    assert "return np.take(x, 99)" in report and "Printed     noise\n" in report
 
 
 def test_an_endless_loop_is_stopped_even_if_it_catches_exceptions(run):

@@ -96,9 +96,9 @@ def test_a_class_as_handed_out_is_not_attempted(mark):
         ("np.ones(2) + np.ones(3)", ""),
     ],
 )
-def test_an_error_gets_a_hint_only_from_the_same_kind_of_error(mark, code, hint):
+def test_an_error_gets_a_known_hint_only_from_the_same_kind_of_error(mark, code, hint):
     result = mark("Model", solved(MODEL).replace("max(x, default=0)", code))
-    assert (result.status, result.hint) == ("error", hint)
+    assert (result.status, result.hint if result.recognised else "") == ("error", hint)
 
 
 @pytest.mark.parametrize(

@@ -17,13 +17,15 @@ from forestcourse.grader.mark.marking import mark_reply, measured
 from forestcourse.grader.mark.patterns import seal
 from forestcourse.grader.mark.plain import decode, encode, plain
 from forestcourse.grader.run.attempt import Message, attempt, request_for
+from forestcourse.grader.run.cells import parse_cell
+from forestcourse.grader.run.history import DEFINITIONS
 
 
 def record(
     assignment: Assignment, seed: str, with_hints: bool = True, with_solutions: bool = False
 ) -> Key:
     tasks = assignment.tasks.values()
-    public = [f for task in tasks for f in (task.probe, task.measure, task.stand_in) if f]
+    public = [f for t in tasks for f in (t.probe, t.measure, t.stand_in, t.arguments) if f]
     title = assignment.solution.shared_cells_[0].source.partition("\n")[0].lstrip("# ")
     key = Key(assignment.name, title, fingerprint(assignment), public_code(assignment, public), [])
     for task in tasks:
@@ -33,6 +35,7 @@ def record(
         if with_hints:
             entry.ladder = ladder_of(assignment, task.name, with_solutions)
             _record_mistakes(assignment, task, key, entry)
+            _record_traits(task, entry)
     return key
 
 
@@ -60,7 +63,7 @@ def asker(assignment: Assignment, cell: str) -> Callable[[Message], Message]:
 
 
 def _describe(assignment: Assignment, task: Task) -> TaskKey:
-    _, title, points = assignment.solution.locate_(task.name)
+    source, title, points = assignment.solution.locate_(task.name)
     stand_ins = {}
     for name in task.uses:
         stand_in = getattr(assignment.tasks.get(name), "stand_in", None)
@@ -80,7 +83,16 @@ def _describe(assignment: Assignment, task: Task) -> TaskKey:
         probe=task.probe.__name__ if task.probe else None,
         measure=task.measure.__name__ if task.measure else None,
         stand_ins=stand_ins,
+        own_names=_own_names(task, source),
+        entry_hints=task.entry_hints,
+        too_slow=task.too_slow,
+        arguments=task.arguments.__name__ if task.arguments else None,
     )
+
+
+def _own_names(task: Task, source: str) -> list[str]:
+    statements = parse_cell(blanked(source), "starter")
+    return sorted({task.name, *(one.name for one in statements if isinstance(one, DEFINITIONS))})
 
 
 def _record_expected(
@@ -119,7 +131,7 @@ def _record_mistakes(assignment: Assignment, task: Task, key: Key, entry: TaskKe
         return asker(assignment, cell)(request)
 
     def symptoms(reply: Message) -> list[str]:
-        return sorted(mark_reply(key, entry, reply).symptoms)
+        return mark_reply(key, entry, reply).symptoms
 
     source, _, _ = assignment.solution.locate_(task.name)
     entry.mistakes = {
@@ -128,3 +140,10 @@ def _record_mistakes(assignment: Assignment, task: Task, key: Key, entry: TaskKe
     }
     handed_out = reply(blanked(source))
     entry.untouched, entry.unwritten = symptoms(handed_out), handed_out.get("unwritten", [])
+    entry.starters = [handed_out["digest"], *task.old_starters] if "digest" in handed_out else []
+
+
+def _record_traits(task: Task, entry: TaskKey) -> None:
+    cases = [fresh_case(case) for case in entry.cases]
+    for description, test in task.traits.items():
+        entry.traits[description] = [index for index, case in enumerate(cases) if test(case)]

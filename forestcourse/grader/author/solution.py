@@ -9,6 +9,7 @@ from typing import Any
 
 from forestcourse.errors import CourseError
 from forestcourse.grader.run.cells import defines, new_namespace, run_cell, silence
+from forestcourse.grader.run.history import HISTORY
 from forestcourse.notebooks import read
 
 SOLUTION_ONLY = "solution"  # the tag of a cell that students do not get
@@ -99,6 +100,7 @@ class Solution:
     def replaced_(self, cell: str) -> Iterator[dict[str, Any]]:
         """The reference's namespace, for a while with another version of one cell."""
         before = dict(self.namespace_)
+        self.namespace_[HISTORY] = []  # as if the reference had never been there
         try:
             with silence():
                 run_cell(cell, "variant", self.namespace_)

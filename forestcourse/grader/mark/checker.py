@@ -3,6 +3,7 @@
 import sys
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from forestcourse.errors import CourseError
@@ -10,6 +11,7 @@ from forestcourse.grader.key import (
     TaskKey,
     fresh_case,
     practice_keys,
+    public_functions,
     read_key,
     require_format,
     visible,
@@ -83,7 +85,12 @@ class Checker:
         """Fresh copies of a task's practice inputs, by name, with the smallest case first."""
         if self._idle:
             raise CourseError("The grader has no practice inputs. Use `if check.passed():` first.")
-        return [vars(fresh_case(visible(case))) for case in self._task(task).cases]
+        entry = self._task(task)
+        cases = [fresh_case(visible(case)) for case in entry.cases]
+        if entry.arguments is None:
+            return [vars(case) for case in cases]
+        arguments = public_functions(self._key.public_code)[entry.arguments]
+        return [arguments(SimpleNamespace(**self._notebook), case) for case in cases]
 
     def _mark(self, name: str) -> Mark:
         return mark_task(self._key, self._task(name), partial(attempt, self._notebook))

@@ -5,7 +5,7 @@ import textwrap
 from forestcourse.grader.mark.marking import PASSED, UNTOUCHED, Mark
 
 LABEL_WIDTH = 14
-PROSE = ("Hint", "Problem", "Note")
+PROSE = ("Hint", "Problem", "Note", "Pattern")
 
 
 def headline(mark: Mark) -> str:

@@ -12,6 +12,11 @@ from forestcourse.grader.run.timelimit import OutOfTime
 Rows = list[tuple[str, str]]
 LONGEST_VALUE = 600
 FITS_ON_A_LINE = 80
+ONLY_LIKELY = "Your results fit the hint below only in part, so there may be more to it."
+COMPARE_THE_FORM = (
+    "Compare what you return with the task's example: how many parts it has, their order, and "
+    "whether each is a number, a name or a list."
+)
 
 
 def clip(text: str) -> str:
@@ -58,37 +63,31 @@ def inputs(case: dict[str, Any]) -> Rows:
     return [("Input", "\n".join(lines))] if lines else []
 
 
-def comparison(task: TaskKey, expected: Any, actual: Any, found: list[Difference]) -> Rows:
-    if task.is_answer:
-        return [("Problem", "\n".join(_wrong_answer(task.name, one) for one in found))]
-    first = found[0]
-    named = (task.measure or task.probe) and first.path and isinstance(first.path[0], str)
-    whole = not (named or task.measure) and len(show(expected)) <= FITS_ON_A_LINE
+def fact_of(task: TaskKey, difference: Difference) -> str:
+    """The name under which a probe or measure reports this part of the result, if it has one."""
+    step = difference.path[0] if difference.path else None
+    return step if (task.measure or task.probe) and isinstance(step, str) else ""
+
+
+def comparison(task: TaskKey, expected: Any, actual: Any, first: Difference) -> Rows:
+    fact = fact_of(task, first)
+    whole = not (fact or task.measure) and len(show(expected)) <= FITS_ON_A_LINE
     if whole or not first.path:
-        return [("Expected", show(expected)), ("Yours", show(actual) + _shape_note(first))]
-    where = first.path[0] + _index(first.path[1:]) if named else "result" + _index(first.path)
+        return [("Expected", show(expected)), ("Yours", show(actual))]
+    where = entry(fact, first.path[1:]) if fact else entry("result", first.path)
     return [
         ("Looking at", clip(where)),
         ("Expected", show(first.expected)),
-        ("Yours", show(first.actual) + _shape_note(first)),
+        ("Yours", show(first.actual)),
     ]
 
 
-def _index(path: tuple[Any, ...]) -> str:
-    return "".join(f"[{step!r}]" for step in path)
+def entry(name: str, path: tuple[Any, ...]) -> str:
+    return name + "".join(f"[{step!r}]" for step in path)
 
 
-def _shape_note(difference: Difference) -> str:
-    expected, actual = difference.expected, difference.actual
-    if actual is None and not difference.path:
-        return "  (is a return statement missing?)"
-    if isinstance(expected, list) and isinstance(actual, list):
-        return f"  (length {len(actual)}, not {len(expected)})"
-    return ""
-
-
-def _wrong_answer(name: str, difference: Difference) -> str:
-    where = name + _index(difference.path)
+def wrong_entry(name: str, difference: Difference) -> str:
+    where = entry(name, difference.path)
     if isinstance(difference.expected, dict):
         return f"{where} should be a dictionary with the keys {list(difference.expected)}."
     if isinstance(difference.expected, list):
@@ -96,20 +95,65 @@ def _wrong_answer(name: str, difference: Difference) -> str:
     return f"{where} is not {show(difference.actual)}."
 
 
+def side_effects(outcome: dict[str, Any]) -> Rows:
+    rows = [("Printed", clip(str(outcome["printed"])))] if outcome.get("printed") else []
+    if changed := outcome.get("changed"):
+        note = f"Your code changes its input {' and '.join(changed)}. Should it work on a copy?"
+        rows.append(("Note", clip(note)))
+    return rows
+
+
 def error(report: dict[str, Any], seconds: float) -> Rows:
     if report["error"] == OutOfTime.__name__:
-        problem = f"Your code was stopped after {seconds:g} seconds. Does every loop end?"
+        problem = f"Your code was stopped after {seconds:g} seconds."
     elif report["error"] == MemoryError.__name__:
-        problem = "Your code ran out of memory. Does every loop end?"
+        problem = "Your code ran out of memory."
     else:
-        culprit = "Your code" if "line" in report else "Using your code as the contract describes"
+        culprit = "Your code" if "line" in report else "Using your code as the task describes"
         problem = f"{culprit} raised {report['error']}: {report['message']}".rstrip(": ")
-    rows = [("Problem", clip(problem))]
-    if "line" in report:
-        function = report.get("function", "<module>")
-        inside = "" if function == "<module>" else f", in {function}"
-        rows.append(("Where", clip(f"line {report['line']} of the cell{inside}\n{report['text']}")))
-    return rows
+    return [("Problem", clip(problem)), *_where(report)]
+
+
+def _where(report: dict[str, Any]) -> Rows:
+    if "line" not in report:
+        return []
+    function = report.get("function", "<module>")
+    inside = "" if function == "<module>" else f", in {function}"
+    return [("Where", clip(f"line {report['line']} of the cell{inside}\n{report['text']}"))]
+
+
+def runaway(finished: int, too_slow: str) -> str:
+    """The hint for code that had to be stopped, after it had finished that many smaller inputs."""
+    endless = "Print what its condition tests each time round: does that ever change enough?"
+    if not finished:
+        return f"This is the smallest input, so a loop probably never ends. {endless}"
+    return (
+        f"It got through {finished} smaller input{'s' * (finished != 1)}, so either it does far "
+        f"too much work or a loop never ends on this one. {too_slow or endless}"
+    )
+
+
+def overwritten(lines: dict[str, str]) -> str:
+    name, line = next(iter(lines.items()))
+    return clip(
+        f"{name} is no longer a function, because `{line}` has put a value in its place. "
+        f"Give that variable another name, then run the cell that defines {name} again."
+    )
+
+
+def starter_again(name: str) -> Rows:
+    problem = (
+        f"The starter code for {name} was run after your own version, and has replaced it. "
+        "If a second copy stands further down, delete it and run your version again."
+    )
+    return [("Problem", problem)]
+
+
+def gap_left(outcome: dict[str, Any]) -> Rows:
+    if "not_plain" in outcome:
+        return not_plain(outcome["not_plain"])
+    problem = "Your code still reaches `raise NotImplementedError`, which stops it. Delete that."
+    return [("Problem", problem), *_where(outcome)]
 
 
 def stood_in(names: list[str]) -> Rows:
@@ -123,11 +167,19 @@ def unwritten(methods: list[str]) -> Rows:
 def not_plain(kind: str) -> Rows:
     if kind == "ellipsis":
         return [("Problem", "Some entries are still ... and need filling in.")]
-    return [("Problem", clip(f"The result holds a {kind}, which the contract does not ask for."))]
+    return [("Problem", clip(f"The result holds a {kind}, which the task does not ask for."))]
+
+
+def in_place_of(kind: str) -> str:
+    if "function" in kind or "method" in kind:
+        return "You return a function, not its result. Are the brackets of a call missing?"
+    if kind in ("generator", "map", "zip", "filter") or kind.startswith("dict_") or "iter" in kind:
+        return "Its entries have not been collected yet. Put list(...) around it."
+    return ""
 
 
 def misshapen(result: Any) -> Rows:
-    problem = "The result does not have the form that the contract describes."
+    problem = "The result does not have the form that the task describes."
     return [("Problem", problem), ("Yours", show(result))]
 
 

@@ -13,6 +13,8 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
+from forestcourse.grader.run.history import HISTORY
+
 GRADING = "__grading__"  # in a namespace, tells the notebook's own checks to do nothing
 
 
@@ -72,6 +74,7 @@ def run_statement(statement: ast.stmt, label: str, namespace: dict[str, Any]) ->
     # As in IPython, `from __future__ import annotations` holds for the rest of the notebook.
     postponed = namespace.get("annotations") is __future__.annotations
     flags = __future__.annotations.compiler_flag if postponed else 0
+    namespace.setdefault(HISTORY, []).append(statement)
     exec(compile(ast.Module([statement], []), f"<{label}>", "exec", flags), namespace)
 
 
@@ -86,14 +89,29 @@ def defines(source: str, name: str) -> bool:
     return bool(re.search(rf"^((def|class)\s+{name}\b|{name}\s*(:.*)?=(?!=))", source, re.M))
 
 
-class _Discard(io.TextIOBase):
+class Printed(io.TextIOBase):
+    """Keeps the start of what is written to it, so that an endless loop cannot fill the memory."""
+
+    LONGEST = 500
+    MOST_LINES = 12
+
+    def __init__(self) -> None:
+        self._text = ""
+
     def write(self, text: str) -> int:
+        if len(self._text) <= self.LONGEST:
+            self._text += text[: self.LONGEST + 1]
         return len(text)
+
+    def start(self) -> str:
+        lines = self._text[: self.LONGEST].rstrip().splitlines()
+        is_cut = len(self._text) > self.LONGEST or len(lines) > self.MOST_LINES
+        return "\n".join(lines[: self.MOST_LINES] + ["…"] * is_cut)
 
 
 @contextmanager
 def silence() -> Iterator[None]:
     """Drop whatever the code inside prints or warns about."""
-    sink: Any = _Discard()
+    sink: Any = Printed()
     with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings(action="ignore"):
         yield

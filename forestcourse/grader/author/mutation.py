@@ -1,0 +1,160 @@
+"""Mutation tests: spoil a reference in every small way, and see whether the checks notice."""
+
+import ast
+import copy
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from forestcourse.grader.author.recording import asker
+from forestcourse.grader.author.solution import solved
+from forestcourse.grader.authoring import Assignment
+from forestcourse.grader.key import Key, TaskKey
+from forestcourse.grader.mark.marking import PASSED, mark_reply
+from forestcourse.grader.run.attempt import request_for
+
+SECONDS = 1  # many mutants never end
+QUICK_CASES = 2  # and most of the others fail on one of the first
+OPERATORS: dict[type, list[type]] = {
+    ast.Lt: [ast.LtE, ast.Gt],
+    ast.LtE: [ast.Lt, ast.GtE],
+    ast.Gt: [ast.GtE, ast.Lt],
+    ast.GtE: [ast.Gt, ast.LtE],
+    ast.Eq: [ast.NotEq],
+    ast.NotEq: [ast.Eq],
+    ast.Add: [ast.Sub],
+    ast.Sub: [ast.Add],
+    ast.Mult: [ast.Div, ast.Add],
+    ast.Div: [ast.Mult, ast.FloorDiv],
+    ast.Pow: [ast.Mult],
+    ast.And: [ast.Or],
+    ast.Or: [ast.And],
+    ast.BitAnd: [ast.BitOr],
+    ast.BitOr: [ast.BitAnd],
+}
+CONFUSED = [
+    ("min", "max"),
+    ("argmin", "argmax"),
+    ("minimum", "maximum"),
+    ("sum", "mean"),
+    ("any", "all"),
+    ("log", "log2"),
+    ("std", "var"),
+    ("floor", "ceil"),
+    ("zeros", "ones"),
+    ("unique", "sort"),
+    ("left", "right"),
+]
+PARTNER = dict(CONFUSED) | {second: first for first, second in CONFUSED}
+DISPENSABLE = {"abs", "sqrt", "exp", "unique", "sorted", "list", "asarray", "cumsum", "copy"}
+
+
+def surviving_mutants(assignment: Assignment, key: Key) -> Iterator[str]:
+    """The mutants that get full marks, other than those that the author has found harmless."""
+    for entry in key.tasks:
+        if entry.is_answer:
+            continue
+        harmless = assignment.tasks[entry.name].harmless_changes
+        for change, cell in mutants(solved(assignment.solution.locate_(entry.name)[0])):
+            if change not in harmless and _passes(assignment, key, entry, cell):
+                yield f"{entry.name} still gets full marks after {change!r}"
+
+
+def _passes(assignment: Assignment, key: Key, entry: TaskKey, cell: str) -> bool:
+    for count in (QUICK_CASES, len(entry.cases)):
+        trial = replace(entry, cases=entry.cases[:count], seconds=SECONDS)
+        reply = asker(assignment, cell)(request_for(key, trial, with_stand_ins=False))
+        if mark_reply(key, trial, reply).status != PASSED:
+            return False
+    return True
+
+
+def mutants(source: str) -> Iterator[tuple[str, str]]:
+    """Each one-step change to the functions in `source`: a description, and the new source."""
+    module = ast.parse(source)
+    for function in _functions(module):
+        variables = _variables(function)
+        for parent, node in _descendants(function):
+            for other in _alternatives(node, variables):
+                before = _first_line(parent, node)
+                _swap(parent, node, other)
+                yield f"{before} -> {_first_line(parent, other)}", ast.unparse(module)
+                _swap(parent, other, node)
+
+
+def _functions(scope: ast.Module | ast.ClassDef) -> Iterator[ast.FunctionDef]:
+    for statement in scope.body:
+        if isinstance(statement, ast.FunctionDef):
+            yield statement
+        elif isinstance(statement, ast.ClassDef):
+            yield from _functions(statement)
+
+
+def _variables(function: ast.FunctionDef) -> list[str]:
+    names = {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}
+    for node in ast.walk(function):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+    return sorted(names - {"self", "_"})
+
+
+def _descendants(root: ast.AST) -> list[tuple[ast.AST, ast.AST]]:
+    return [(parent, node) for parent in ast.walk(root) for node in ast.iter_child_nodes(parent)]
+
+
+def _first_line(parent: ast.AST, node: ast.AST) -> str:
+    """A lone name or number says little, so it is shown with what surrounds it."""
+    shown = parent if isinstance(node, ast.Name | ast.Constant) else node
+    return ast.unparse(shown).partition("\n")[0]
+
+
+def _swap(parent: ast.AST, old: ast.AST, new: ast.AST) -> None:
+    for name, value in ast.iter_fields(parent):
+        if value is old:
+            setattr(parent, name, new)
+        elif isinstance(value, list):
+            value[:] = [new if entry is old else entry for entry in value]
+
+
+def _alternatives(node: ast.AST, variables: list[str]) -> Iterator[ast.AST]:
+    def changed(**fields: Any) -> ast.AST:
+        twin = copy.copy(node)
+        vars(twin).update(fields)
+        return twin
+
+    match node:
+        case ast.Compare(ops=[operator]):
+            yield from (changed(ops=[other()]) for other in OPERATORS.get(type(operator), []))
+        case ast.BinOp(left=left, op=op, right=right):
+            yield from (changed(op=other()) for other in OPERATORS.get(type(op), []))
+            yield from (copy.copy(left), copy.copy(right))
+        case ast.BoolOp(op=logic, values=values):
+            yield from (changed(op=other()) for other in OPERATORS[type(logic)])
+            yield from map(copy.copy, values)
+        case ast.AugAssign(op=op):
+            yield from (changed(op=other()) for other in OPERATORS.get(type(op), []))
+            yield ast.Pass()
+        case ast.UnaryOp(operand=operand):
+            yield copy.copy(operand)
+        case ast.Constant(value=bool(truth)):
+            yield changed(value=not truth)
+        case ast.Constant(value=int(number) | float(number)):
+            yield from (changed(value=number + step) for step in (-1, 1))
+        case ast.Constant(value=str(word)) if word in PARTNER:
+            yield changed(value=PARTNER[word])
+        case ast.Name(id=name, ctx=ast.Load()) if name in variables:
+            yield from (changed(id=other) for other in variables if other != name)
+        case ast.Name(id=name) if name in PARTNER and name not in variables:
+            yield changed(id=PARTNER[name])
+        case ast.Attribute(attr=name) if name in PARTNER:
+            yield changed(attr=PARTNER[name])
+        case ast.Call(func=function, args=arguments, keywords=keywords):
+            for keyword in keywords:
+                if keyword.arg != "strict":
+                    yield changed(keywords=[other for other in keywords if other is not keyword])
+            if ast.unparse(function).rpartition(".")[2] in DISPENSABLE:
+                yield copy.copy(arguments[0] if arguments else getattr(function, "value", node))
+        case ast.If():
+            yield from (changed(test=ast.Constant(truth)) for truth in (True, False))
+        case ast.Expr(value=ast.Call()) | ast.Assign() | ast.Break() | ast.Continue():
+            yield ast.Pass()
