@@ -30,6 +30,10 @@ parts:
       - file: chapters/17-beyond-the-mean
       - file: chapters/18-making-trees-fast
       - file: chapters/19-choosing-a-model
+  - caption: VI. At work
+    chapters:
+      - file: chapters/20-rare-classes
+      - file: chapters/21-tuning-and-comparing
   - caption: Assignments
     chapters:
       - file: exercises/01-impurity

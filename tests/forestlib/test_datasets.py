@@ -33,3 +33,12 @@ def test_both_forms_of_the_weather_table_describe_the_same_days():
     assert list(numbers.select_dtypes("number")) == ["temperature", "humidity"]
     assert words["outlook"].equals(numbers["outlook"])
     assert y.equals(same_y)
+
+
+def test_movie_reviews_load_as_plain_text_with_the_positives_first():
+    X, y = datasets.load_movie_reviews()
+    assert X.shape == (10662, 1)
+    sentences = X.iloc[:, 0]
+    assert sentences.dtype != "category"
+    assert sentences.str.strip().str.len().gt(0).all()
+    assert y.tolist() == ["positive"] * 5331 + ["negative"] * 5331
