@@ -48,6 +48,7 @@ parts:
       - file: exercises/10-capstone
   - caption: Reference
     chapters:
+      - file: chapters/install
       - file: chapters/cheat-sheet
       - file: chapters/glossary
       - file: chapters/api

@@ -33,15 +33,9 @@ def build(args: argparse.Namespace) -> int:
 
 
 def serve(args: argparse.Namespace) -> int:
-    from forestcourse.website import building
+    from forestcourse.website import serving
 
-    book = find_book()
-    with building.server(
-        book / building.HTML, args.port
-    ) as server:  # a busy port fails before the build
-        building.build_if_changed(book)
-        print(f"Read the book at http://127.0.0.1:{server.server_port}/ (Ctrl-C stops)", flush=True)
-        server.serve_forever()
+    serving.serve(find_book(), args.port)
     return 0
 
 

@@ -1,14 +1,15 @@
-"""A Sphinx extension for the links under a notebook's title: download, Colab and Binder."""
+"""A Sphinx extension for the ways to run a notebook, which go under its title."""
 
 import os
 import re
-from html import escape
+import shutil
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 import nbformat
 from docutils import nodes
+from jinja2 import Template
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.errors import ConfigError
@@ -19,6 +20,18 @@ from forestcourse.website.building import COLAB
 COLAB_BRANCH = "colab"  # Colab opens notebooks only from GitHub: the Pages workflow pushes them
 # Not the whole extra `course`, which would replace the Jupyter that Colab is running on.
 COLAB_NEEDS = "markdown-it-py mdit-py-plugins nbformat"
+INSTALL = "chapters/install"
+LAUNCH = Template(Path(__file__).with_name("launch.html").read_text("utf-8"), autoescape=True)
+SEE_THE_BOOK = "Follow the book's page 'Installing the course', then start Jupyter with course lab."
+IS_IT_INSTALLED = """\
+# This notebook needs the course's package. This cell only checks that it is there.
+try:
+    import forestcourse
+except ModuleNotFoundError:
+    raise SystemExit(
+        "The course is not installed in this Python. "
+        {advice!r}
+    ) from None"""
 
 
 def repository(config: Config) -> tuple[str, str] | None:
@@ -39,39 +52,73 @@ def add_repository_button(app: Sphinx, config: Config) -> None:
         config.html_theme_options.update(repository_url=address, use_repository_button=True)
 
 
-def add_links(app: Sphinx, doctree: nodes.document) -> None:
-    page = app.env.docname
-    source = Path(app.env.doc2path(page))
+def add_links(app: Sphinx, doctree: nodes.document, page: str) -> None:
     title = doctree.next_node(nodes.title)
-    if source.suffix != ".ipynb" or title is None:
+    if page not in _notebooks(app) or title is None:
         return
     path = quote(f"{page}.ipynb")
-    links = [f'<a href="{"../" * page.count("/")}_sources/{path}" download>Download notebook</a>']
+    links = {}
     if found := repository(app.config):
         name, branch = found
-        write_for_colab(source, Path(app.srcdir) / COLAB / f"{page}.ipynb", name, branch)
-        colab = f"https://colab.research.google.com/github/{name}/blob/{COLAB_BRANCH}/{path}"
-        binder = (
+        links["Open in Colab"] = (
+            f"https://colab.research.google.com/github/{name}/blob/{COLAB_BRANCH}/{path}"
+        )
+        links["Open in Binder"] = (
             f"https://mybinder.org/v2/gh/{name}/{quote(branch, safe='')}?urlpath=lab/tree/{path}"
         )
-        links.append(f'<a href="{escape(colab)}">Open in Colab</a>')
-        links.append(f'<a href="{escape(binder)}">Open in Binder</a>')
-    row = nodes.raw("", f'<p class="course-launch">{"".join(links)}</p>', format="html")
-    title.parent.insert(title.parent.index(title) + 1, row)
+    app.emit("course-links", page, links)
+    html = LAUNCH.render(
+        file=f"{page}.ipynb",
+        download=f"{'../' * page.count('/')}_sources/{path}",
+        install=app.builder.get_relative_uri(page, INSTALL)
+        if INSTALL in app.env.found_docs
+        else "",
+        links=links,
+    )
+    title.parent.insert(title.parent.index(title) + 1, nodes.raw("", html, format="html"))
 
 
-def write_for_colab(source: Path, target: Path, name: str, branch: str) -> None:
-    """Copy a notebook, with a first cell that installs the course from its repository."""
-    notebook = read(source)
+def write_copies(app: Sphinx, error: Exception | None) -> None:
+    """Write each notebook for download and for Colab, with a first cell that suits each."""
+    if error:
+        return
+    colab = Path(app.srcdir) / COLAB
+    shutil.rmtree(colab, ignore_errors=True)
+    install = _install_command(app.config)
+    advice = f"Run this in a cell, then try again: {install}" if install else SEE_THE_BOOK
+    for page in _notebooks(app):
+        source = Path(app.env.doc2path(page))
+        download = Path(app.outdir, "_sources", f"{page}.ipynb")
+        _copy(source, download, first_cell=IS_IT_INSTALLED.format(advice=advice))
+        if install:
+            _copy(source, colab / f"{page}.ipynb", first_cell=install)
+
+
+def _notebooks(app: Sphinx) -> list[str]:
+    return [page for page in app.env.found_docs if str(app.env.doc2path(page)).endswith(".ipynb")]
+
+
+def _install_command(config: Config) -> str:
+    if not (found := repository(config)):
+        return ""
+    name, branch = found
     package = f"forestlib @ git+https://github.com/{name}.git@{branch}"
-    install = nbformat.v4.new_code_cell(f'%pip install --quiet "{package}" {COLAB_NEEDS}')
-    install.id = "install"
-    notebook.cells.insert(0, install)
+    return f'%pip install --quiet "{package}" {COLAB_NEEDS}'
+
+
+def _copy(source: Path, target: Path, first_cell: str) -> None:
+    notebook = read(source)
+    cell = nbformat.v4.new_code_cell(first_cell)
+    cell.id = "install"
+    notebook.cells.insert(0, cell)
     target.parent.mkdir(parents=True, exist_ok=True)
     nbformat.write(notebook, target)
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
+    # Called with (app, docname, links): add a label and its address to `links` to get a button.
+    app.add_event("course-links")
     app.connect("config-inited", add_repository_button)
-    app.connect("doctree-read", add_links)
+    app.connect("doctree-resolved", add_links)
+    app.connect("build-finished", write_copies)
     return {"parallel_read_safe": True}

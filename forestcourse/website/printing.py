@@ -2,13 +2,11 @@
 
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from threading import Thread
 
 from forestcourse.errors import CourseError
-from forestcourse.website.building import HTML, server
+from forestcourse.website.building import HTML
+from forestcourse.website.serving import served
 
 PDF = Path("_build/book.pdf")
 BROWSERS = [
@@ -34,17 +32,6 @@ def find_browser() -> str:
         f"Cannot find {chosen or 'Chromium, Chrome or Edge'}. "
         "Install a browser, or set COURSE_BROWSER to its path."
     )
-
-
-@contextmanager
-def served(folder: Path) -> Iterator[str]:
-    """The address at which `folder` is served for as long as the block runs."""
-    with server(folder, 0) as running:
-        Thread(target=running.serve_forever, daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{running.server_port}/"
-        finally:
-            running.shutdown()
 
 
 def print_book(book: Path, browser: str) -> Path:

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from forestcourse.notebooks import read
+from forestcourse.website.glossary import key, names_in
 from forestcourse.workspace import BOOK
 
 CHAPTERS = BOOK / "chapters"
@@ -13,8 +14,6 @@ NAME = r"[A-Z][\w-]+"
 CITATION = re.compile(rf"({NAME})(?:(?:, {NAME})* and [\w-]+)?(?: \(|, )(\d{{4}})[)\]]")
 # Bold text that is no term, such as "You will" and "Predict, then run."
 SIGNPOST = re.compile(r"You .+|.+[.:]")
-# Bold words that the glossary lists in another form.
-HEADWORDS = {"interact": "interaction"}
 
 
 @pytest.fixture(scope="module")
@@ -38,11 +37,6 @@ def linked_lessons(name):
             yield heading, lesson
 
 
-def headword(term):
-    word = term.split(" (")[0].lower().removesuffix("s")
-    return HEADWORDS.get(word, word)
-
-
 def test_references_list_the_cited_works_with_the_lessons_that_cite_them(lessons):
     cited = {
         (author, year, lesson)
@@ -57,15 +51,18 @@ def test_references_list_the_cited_works_with_the_lessons_that_cite_them(lessons
     assert cited == listed
 
 
-def test_glossary_links_each_bold_term_to_the_lessons_that_define_it(lessons):
+def test_the_glossary_has_the_terms_that_the_lessons_set_in_bold_and_no_others(lessons):
     bold = {
-        (headword(term), lesson)
-        for lesson, prose in lessons.items()
+        key(term): term
+        for prose in lessons.values()
         for term in re.findall(r"\*\*(.+?)\*\*", prose)
         if not SIGNPOST.fullmatch(term)
     }
-    assert bold
-    assert bold == {(headword(term), lesson) for term, lesson in linked_lessons("glossary.md")}
+    entries = [names_in(heading) for heading in re.findall(r"(?m)^(.+)\n: ", page("glossary.md"))]
+    listed = {key(name) for names in entries for name in names}
+    assert [term for spelling, term in bold.items() if spelling not in listed] == []
+    assert [names for names in entries if not bold.keys() & map(key, names)] == []
+    assert len({key(names[0]) for names in entries}) == len(entries)
 
 
 def test_cheat_sheet_recipe_prints_a_good_test_score(capsys):

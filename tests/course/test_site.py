@@ -149,9 +149,10 @@ def test_search_finds_a_lesson(visit):
 
 def test_a_lesson_downloads_as_its_notebook(visit):
     with visit(LESSON) as page:
+        page.get_by_text("How to run this notebook").tap()
         with page.expect_download() as download:
             page.get_by_text("Download notebook").tap()
-        assert read(download.value.path()) == read(BOOK / f"{LESSON}.ipynb")
+        assert read(download.value.path()).cells[1:] == read(BOOK / f"{LESSON}.ipynb").cells
 
 
 def test_the_dark_theme_keeps_the_colours_of_figures(visit):
