@@ -14,6 +14,7 @@ EXTENSIONS = [
     "forestcourse.website.links",
     "forestcourse.website.api",
     "forestcourse.website.launching",
+    "forestcourse.website.inpage.extension",
 ]
 
 

@@ -36,11 +36,11 @@ def public_code(assignment: Assignment, functions: list[Function]) -> str:
                 )
             if name in definitions and definitions[name] not in needed:
                 needed.add(definitions[name])
-                pending.extend(_globals_read(scopes[definitions[name]]))
+                pending.extend(globals_read(scopes[definitions[name]]))
     return "\n\n".join(statements[number] for number in sorted(needed))
 
 
-def _globals_read(scope: symtable.SymbolTable) -> Iterator[str]:
+def globals_read(scope: symtable.SymbolTable) -> Iterator[str]:
     yield from (s.get_name() for s in scope.get_symbols() if s.is_global() and s.is_referenced())
     for inner in scope.get_children():
-        yield from _globals_read(inner)
+        yield from globals_read(inner)

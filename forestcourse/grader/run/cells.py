@@ -7,6 +7,7 @@ import importlib
 import io
 import linecache
 import re
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
@@ -62,6 +63,8 @@ def parse_cell(source: str, label: str) -> list[ast.stmt]:
     try:
         module = ast.parse(source, filename)
     except SyntaxError:  # perhaps IPython's syntax; importing it is slow, so only now
+        if sys.platform == "emscripten":  # the page has no IPython
+            raise
         from IPython.core.inputtransformer2 import TransformerManager
 
         source = TransformerManager().transform_cell(source)

@@ -51,7 +51,7 @@ def run_notebook(job: Message, notebook: dict[str, Any], send: Callable[[Message
             try:
                 run_statement(statement, f"cell {cell}", notebook)
             except MemoryError:
-                os._exit(OUT_OF_MEMORY)
+                raise
             except BaseException as error:
                 send({"cell": cell, "failed": describe_error(error, notebook)})
                 if isinstance(error, NameError):

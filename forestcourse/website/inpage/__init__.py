@@ -1,0 +1,1 @@
+"""Python in the page: editors, checks and progress. See docs/in-the-page.md."""
