@@ -1,15 +1,14 @@
 """Mark one notebook, starting its worker again whenever the learner's code brings it down."""
 
-import re
 from contextlib import closing
 
 from forestcourse.errors import CourseError
 from forestcourse.grader.key import Key
 from forestcourse.grader.mark.marking import RUNAWAY, Mark, mark_task
 from forestcourse.grader.run.attempt import Message
-from forestcourse.grader.run.cells import defines
 from forestcourse.grader.run.companions import Files
 from forestcourse.grader.run.process import Conditions, Process, Stopped
+from forestcourse.grader.run.troubles import Troubles
 
 GRACE_SECONDS = 3  # for the worker to report a time-out itself, with its line
 START_SECONDS = 60
@@ -32,8 +31,7 @@ class _Session:
         self._process: Process | None = None
         self._skip: list[list[int]] = []  # [cell, position] of each statement that was stopped
         self._whole = True  # or definitions only
-        self._troubles: dict[int, Message] = {}  # by cell: the reply for a name that it left out
-        self._failed_imports: list[Message] = []
+        self._troubles = Troubles(cells)
         self._hopeless = ""
 
     def ask(self, request: Message) -> Message:
@@ -47,15 +45,7 @@ class _Session:
             return {"stopped": f"Your code {reason}"}
         if _ran_away(reply):
             self.close()  # what it left behind must not weigh on the next task
-        if "missing" in reply:
-            for cell, trouble in self._troubles.items():
-                if defines(self._cells[cell], request["name"]):
-                    return trouble
-        if name := _undefined_name(request, reply):
-            for failure in self._failed_imports:
-                if re.search(rf"\b{re.escape(name)}\b|import *[*(]", failure["text"]):
-                    return {"cell_error": failure}
-        return reply
+        return self._troubles.explain(request, reply)
 
     def _start(self) -> Process:
         """A worker that has run the notebook, leaving out whatever stopped the ones before."""
@@ -73,7 +63,7 @@ class _Session:
                 if not at:  # none of the learner's code has run, so it must cost no points
                     raise CourseError(f"Python did not start: it {reason}") from None
                 self._skip.append(at)
-                self._troubles[at[0]] = {"stopped": f"Your code {reason}"}
+                self._troubles.stopped(at[0], str(reason))
                 left -= process.spent
                 if left < 0 or len(self._skip) % MOST_SKIPPED == 0:
                     self._hopeless = "" if self._whole else str(reason)
@@ -92,10 +82,7 @@ class _Session:
                 case {"at": [int(cell), int(position)]} if cell in range(len(self._cells)):
                     at[:] = cell, position
                 case {"cell": int(cell), "failed": error} if cell in range(len(self._cells)):
-                    self._troubles.setdefault(cell, {"cell_error": error})
-                    match error:
-                        case {"text": str(line)} if line.startswith(("import ", "from ")):
-                            self._failed_imports.append(error)
+                    self._troubles.failed(cell, error)
             if process.spent > in_all:
                 raise Stopped("ran out of time.")
 
@@ -110,12 +97,3 @@ def _ran_away(reply: Message) -> bool:
         case {"outcomes": [*_, {"error": error}]}:
             return error in RUNAWAY
     return False
-
-
-def _undefined_name(request: Message, reply: Message) -> str:
-    match reply:
-        case {"missing": _}:
-            return str(request["name"])
-        case {"outcomes": [{"error": "NameError", "message": str(message)}, *_]}:
-            return message.partition("'")[2].partition("'")[0]
-    return ""

@@ -30,7 +30,7 @@ def _imported(source: str) -> Iterator[str]:
 def needs_of_cells(sources: list[str]) -> list[set[str]]:
     """What each cell lacks in the page, by its own imports or through names from cells above."""
     needs_of_name: dict[str, set[str]] = {}
-    needs = []
+    needs: list[set[str]] = []
     for source in sources:
         try:
             scope = symtable.symtable(source, "<cell>", "exec")

@@ -3,7 +3,9 @@
 from typing import Any, TypedDict
 
 from forestcourse.grader.run.attempt import Message, attempt
-from forestcourse.grader.run.cells import defines, new_namespace, silence
+from forestcourse.grader.run.cells import new_namespace, silence
+from forestcourse.grader.run.chance import repeatable
+from forestcourse.grader.run.troubles import Troubles
 from forestcourse.grader.run.worker import run_notebook
 from forestcourse.website.inpage.python import limits
 
@@ -22,6 +24,8 @@ class Notebook:
         self.cells = cells
         self.namespace = new_namespace()
         self.errors: dict[int, Message] = {}  # the first of each cell
+        self._sources = [cell["source"] for cell in cells]
+        self._troubles = Troubles(self._sources)
         self._at: list[int] = []  # the cell, and the position in it, of the running statement
         skip: list[list[int]] = []
         while not self._run_without(skip):
@@ -29,14 +33,14 @@ class Notebook:
 
     def _run_without(self, skip: list[list[int]]) -> bool:
         """Run every statement but these. False if one of them took all the memory."""
-        job = {"cells": [cell["source"] for cell in self.cells], "skip": skip, "whole": True}
+        job = {"cells": self._sources, "skip": skip, "whole": True}
         try:
-            with silence():
+            with silence(), repeatable("notebook"):
                 run_notebook(job, self.namespace, self._follow)
         except MemoryError:
             self.namespace.clear()
             self.namespace = new_namespace()
-            self.errors[self._at[0]] = {"error": MemoryError.__name__, "message": ""}
+            self._troubles.stopped(self._at[0], "ran out of memory.")
             return False
         finally:
             limits.lift()
@@ -49,11 +53,9 @@ class Notebook:
                 limits.allow(STATEMENT_SECONDS, self.cells[cell]["label"])
             case {"cell": cell, "failed": error}:
                 self.errors.setdefault(cell, error)
+                self._troubles.failed(cell, error)
 
     def ask(self, request: Message) -> Message:
-        reply = attempt(self.namespace, request)
-        if "missing" in reply:
-            for cell, error in self.errors.items():
-                if defines(self.cells[cell]["source"], request["name"]):
-                    return {"cell_error": error}
-        return reply
+        with repeatable(request["name"]):
+            reply = attempt(self.namespace, request)
+        return self._troubles.explain(request, reply)
