@@ -7,7 +7,7 @@ from nbformat.v4 import new_markdown_cell
 
 from forestcourse.website.inpage.assignments import Assignment
 
-LOCALLY = "Download the notebook, and open it with <code>course lab</code>."
+LOCALLY = 'Use the notebook instead: see <a href="#">“How to run this notebook”</a>, at the top.'
 # The page's script puts the toolbar in the place of this note.
 STANDBY = (
     '<p class="course-standby course-note">The editors need JavaScript, and a book that is '
@@ -22,8 +22,9 @@ NOT_FETCHED = (
 def add_to_assignment(notebook: NotebookNode, assignment: Assignment) -> None:
     """Tag each code cell with its number, by which the page's script finds it, and add to it."""
     ladders = {task.name: task.ladder for task in assignment.key.tasks}
-    code_cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    for number, (shown, cell) in enumerate(zip(code_cells, assignment.cells, strict=True)):
+    remaining = iter([cell for cell in notebook.cells if cell.cell_type == "code"])
+    for number, cell in enumerate(assignment.cells):
+        shown = next(one for one in remaining if one.source == cell.source)  # the book adds some
         shown.metadata.tags = [*shown.metadata.get("tags", []), f"inpage-{number}"]
         if cell.task and ladders[cell.task]:
             _insert_after(notebook, shown, _ladder(ladders[cell.task]))

@@ -2,6 +2,7 @@
 
 import { Console } from "./console.js";
 import { MAIN_BUTTON, button, element, row } from "./elements.js";
+import { download } from "./notebook-file.js";
 import { OwnCells } from "./own-cells.js";
 import { Task } from "./task.js";
 import { Toolbar } from "./toolbar.js";
@@ -66,8 +67,12 @@ export function openAssignment(assignment) {
   else document.querySelector("article.bd-article").append(...ending);
 
   document.querySelector(".course-standby").replaceWith(toolbar.element);
-  // That link gives the notebook without the reader's work, which is easily handed in by mistake.
-  document.querySelector(".course-launch a[download][href$='.ipynb']")?.remove();
+  // That link leads to the blank notebook, which would be easy to hand in by mistake.
+  const blank = document.querySelector(".course-launch a[download][href$='.ipynb']");
+  blank?.addEventListener("click", (event) => {
+    event.preventDefault();
+    download(work);
+  });
   toolbar.showScore();
 }
 
