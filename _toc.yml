@@ -1,6 +1,11 @@
 format: jb-book
 root: chapters/index
 parts:
+  - caption: Start here
+    chapters:
+      - file: chapters/00-a-forest-in-twenty-minutes
+      - file: chapters/primer-pandas
+      - file: chapters/primer-validation
   - caption: I. Decision trees
     chapters:
       - file: chapters/01-first-tree
