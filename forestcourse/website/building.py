@@ -15,6 +15,7 @@ from yaml import YAMLError
 
 from forestcourse.errors import CourseError
 from forestcourse.notebooks import MAX_KERNELS, read
+from forestcourse.website.inpage.runtime import cached_runtime, fetch_runtime
 from forestcourse.website.outputs import (
     WEBSITE,
     MissingLibrary,
@@ -31,9 +32,9 @@ DRAFT = Path("_build/draft")  # what a reader sees during the very first build
 COLAB = Path("_build/colab")
 DOCTREES = Path("_build/.doctrees")
 STAMP = Path("_build/fingerprint")
-# How many scripts have finished when the draft is redrawn. The first three are the front page
-# and lessons 0 and 1; later drafts are rarer, because each takes a core from the lessons.
-DRAFTS_AFTER = {3, 7, 15}
+OPENING_SCRIPTS = 3  # the front page, and lessons 0 and 1
+# How many scripts have finished at each draft. Drafts grow rarer, as each slows the lessons.
+DRAFTS_AFTER = {0, OPENING_SCRIPTS, 7, 15}
 
 
 def build(book: Path, *, drafts: bool = False) -> Path:
@@ -48,8 +49,10 @@ def build(book: Path, *, drafts: bool = False) -> Path:
         waiting = [script for script in scripts if not outputs.has(script)]
         with ThreadPoolExecutor(1) as drafter:
             for finished in _run_all(waiting, outputs):
-                if drafts and finished in {0, *DRAFTS_AFTER} and finished < len(waiting):
+                if drafts and finished in DRAFTS_AFTER and finished < len(waiting):
                     drafter.submit(_sphinx, book, DRAFT)
+                if drafts and finished == OPENING_SCRIPTS:
+                    drafter.submit(fetch_runtime)  # a failure is reported by the last Sphinx run
 
         print("Writing the pages.", flush=True)
         if not _sphinx(book, NEXT):
@@ -58,7 +61,8 @@ def build(book: Path, *, drafts: bool = False) -> Path:
         _swap_in(book / NEXT, book / HTML)
         _remove(book / DRAFT)
         outputs.keep_only(scripts)
-        if all(outputs.has(script) for script in scripts):  # or else try the rest next time
+        is_whole = cached_runtime().is_dir() and all(outputs.has(script) for script in scripts)
+        if is_whole:  # or else the next build tries again for what is missing
             (book / STAMP).write_text(sources, encoding="ascii")
     return book / HTML
 
@@ -92,11 +96,12 @@ def pages_of(book: Path) -> list[Path]:
 
 
 def _shared_by_pages(book: Path) -> str:
-    """A digest of what one page may show of others: definitions, titles and the route."""
+    """A digest of all but the bodies of lessons, which only the glossary shows elsewhere."""
     pages = pages_of(book)
     notebooks = [read(page) for page in pages if page.suffix == ".ipynb"]
     openings = [cell.source for notebook in notebooks for cell in notebook.cells[:1]]
-    return digest([page for page in pages if page.suffix == ".md"], _settings(book), *openings)
+    files = [*(page for page in pages if page.suffix == ".md"), *files_in(book / "exercises")]
+    return digest(files, _settings(book), str(cached_runtime().is_dir()), *openings)
 
 
 def _settings(book: Path) -> str:
@@ -138,7 +143,7 @@ def _sphinx(book: Path, folder: Path) -> bool:
     clean = book / DOCTREES / _shared_by_pages(book)
     if clean.exists():
         clean.unlink()
-        if (book / HTML).exists():
+        if not is_draft and (book / HTML).exists() and cached_runtime().is_dir():
             shutil.copytree(book / HTML, book / NEXT)
     else:
         _remove(book / DOCTREES)

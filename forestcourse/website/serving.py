@@ -60,6 +60,13 @@ def served(site: Path, *, port: int = 0, draft: Path | None = None) -> Iterator[
 
 
 class _Handler(SimpleHTTPRequestHandler):
+    # Python would ask Windows' registry, where these are often wrong, and browsers are strict.
+    extensions_map = {
+        ".js": "text/javascript",
+        ".mjs": "text/javascript",
+        ".wasm": "application/wasm",
+    }
+
     def __init__(self, site: Path, draft: Path | None, *args: Any) -> None:
         folder = draft if draft and not site.exists() else site
         # The index is the last page that Sphinx writes.

@@ -15,7 +15,7 @@ from forestcourse.errors import CourseError
 from forestcourse.website.inpage import additions, progress
 from forestcourse.website.inpage.assignments import Assignment, key_path, read_assignment
 from forestcourse.website.inpage.files import folder_name, page_files
-from forestcourse.website.inpage.runtime import fetch_runtime, import_map
+from forestcourse.website.inpage.runtime import cached_runtime, fetch_runtime, import_map
 
 
 class InPage:
@@ -36,7 +36,8 @@ class InPage:
             if assignment := read_assignment(Path(env.doc2path(page))):
                 self.assignments[page] = assignment
         try:
-            self.runtime = fetch_runtime()
+            if cached_runtime().is_dir() or not app.tags.has("draft"):  # a reader is waiting
+                self.runtime = fetch_runtime()
         except CourseError as error:
             print(
                 f"{error}\nPython for the browser could not be fetched. The book is built whole, "
