@@ -7,6 +7,7 @@ from forestlib.boosting import GradientBoostingClassifier as GradientBoostingCla
 from forestlib.boosting import GradientBoostingRegressor as GradientBoostingRegressor
 from forestlib.cart import DecisionTreeClassifier as DecisionTreeClassifier
 from forestlib.cart import DecisionTreeRegressor as DecisionTreeRegressor
+from forestlib.dot import export_graphviz as export_graphviz
 from forestlib.export import export_text as export_text
 from forestlib.forest import ExtraTreesClassifier as ExtraTreesClassifier
 from forestlib.forest import ExtraTreesRegressor as ExtraTreesRegressor
@@ -26,3 +27,4 @@ from forestlib.pruning import prune_pessimistic as prune_pessimistic
 from forestlib.pruning import prune_reduced_error as prune_reduced_error
 from forestlib.quinlan import C45Classifier as C45Classifier
 from forestlib.quinlan import ID3Classifier as ID3Classifier
+from forestlib.reading import read_table as read_table

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from forestlib._input.parameters import FLAG, NONE, integer, require
-from forestlib.wording import TreeView
+from forestlib.wording import TreeView, exactly
 
 
 @dataclass(frozen=True)
@@ -85,6 +85,9 @@ def export_text(
     require("show_weights", show_weights, FLAG)
     view = TreeView(decision_tree, feature_names, class_names)
 
+    def write(threshold: float) -> str:
+        return exactly(threshold) if decimals is None else f"{threshold:.{decimals}f}"
+
     lines = []
     # A stack in place of recursion, which Python would stop at a depth of 1,000.
     pending = [Visit(node=0, depth=0, way_in="")]
@@ -97,7 +100,7 @@ def export_text(
         elif max_depth is not None and visit.depth > max_depth:
             lines.append(f"{start} truncated branch of depth {len(view.levels(visit.node))}\n")
         else:
-            for branch in reversed(view.branches(visit.node, decimals)):
-                line = f"{start} {view.feature(visit.node)} {branch.test}{branch.note}\n"
+            for branch in reversed(view.branches(visit.node, write)):
+                line = f"{start} {view.feature(visit.node)} {branch.condition}{branch.note}\n"
                 pending.append(Visit(branch.child, visit.depth + 1, line))
     return "".join(lines)

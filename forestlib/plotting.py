@@ -3,22 +3,66 @@
 Matplotlib is imported inside the functions, so that a program that never draws never waits for it.
 """
 
+from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from forestlib import palette, wording
+from forestlib import palette
+from forestlib._engine.jit import Array
 from forestlib._input import tables
 from forestlib._input.parameters import NONE, integer, number, require
+from forestlib.node_details import Details
+from forestlib.wording import TreeView
 
-MAX_BOXES, MAX_LEVELS = 200, 20
-KEY_STYLE = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": 4, "frameon": False}
+MAX_BOXES = 200
+MAX_LEVELS = 20
+KEY_COLUMNS = 4
+GRID_SIZE = 300  # predictions along each side of the plane
+
+# In points.
+INCH = 72
+MARGIN = 14
+SWATCH = 32  # the width of an entry in the key, less its text
+KEY_LINE = 19
 
 
 def plain(names: Any) -> list[str]:
     """Names as Matplotlib must get them, or it would take dollar signs for mathematics."""
     return [str(name).replace("$", r"\$") for name in names]
+
+
+def last_depth(view: TreeView, max_depth: int | None) -> int:
+    """The depth of the last whole level that fits within the limits."""
+    n_boxes = np.cumsum([len(level) for level in view.levels(0)[:MAX_LEVELS]])
+    deepest = int(np.sum(n_boxes <= MAX_BOXES)) - 1
+    return deepest if max_depth is None else min(deepest, max_depth)
+
+
+def current_or_new_axes(width: float, height: float) -> Any:
+    """The current axes if they are empty; otherwise those of a new figure of so many inches."""
+    from matplotlib import pyplot
+
+    if pyplot.get_fignums() and not pyplot.gca().has_data():
+        return pyplot.gca()
+    return pyplot.figure(figsize=(width, height), layout="constrained").subplots()
+
+
+def draw_key(ax: Any, names: list[str], fontsize: float) -> None:
+    from matplotlib import patches
+
+    ax.legend(
+        [patches.Patch(color=color) for color in palette.COLORS[: len(names)]],
+        plain(names),
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        ncols=KEY_COLUMNS,
+        frameon=False,
+        handlelength=0.7,
+        fontsize=fontsize,
+    )
 
 
 def plot_tree(
@@ -27,8 +71,15 @@ def plot_tree(
     max_depth: int | None = None,
     feature_names: Any = None,
     class_names: Any = None,
+    label: str = "all",
+    filled: bool = False,
+    impurity: bool = False,
+    node_ids: bool = False,
+    proportion: bool = False,
+    rounded: bool = True,
+    precision: int | None = None,
     ax: Any = None,
-    fontsize: float = 10,
+    fontsize: float | None = None,
 ) -> Any:
     """Draw a tree, with a question in each white box and an answer on each branch.
 
@@ -36,7 +87,6 @@ def plot_tree(
     regression tree their mean. A leaf shows its prediction, and "9 of 10" says how many of its rows
     have that class. A dashed box stands for a subtree that is not drawn: one below `max_depth`,
     or below the last whole level that keeps the drawing within 200 boxes and 20 levels.
-    A long threshold is never rounded, but cut short with "…"; `export_text` gives it in full.
 
     Parameters
     ----------
@@ -45,12 +95,31 @@ def plot_tree(
         ``C45Classifier``.
     max_depth : int, optional
         The depth of the last boxes to draw. The root has depth 0.
-    feature_names, class_names : sequence of str, optional
-        By default, the training frame's columns and the model's ``classes_``.
+    feature_names : sequence of str, optional
+        By default, the training frame's columns.
+    class_names : sequence of str or True, optional
+        By default, the model's ``classes_``. True names them y[0], y[1] and so on.
+    label : {"all", "root", "none"}
+        Which boxes say what their numbers are, as in "gini = 0.5".
+    filled : bool, default=False
+        Colour every box by its majority class, the more strongly the purer it is. In a regression
+        tree, the higher the value the stronger the colour.
+    impurity : bool, default=False
+        Show each node's impurity.
+    node_ids : bool, default=False
+        Show each node's number in ``tree_``.
+    proportion : bool, default=False
+        Show the percentage of the training rows in each node, and its class shares.
+    rounded : bool, default=True
+        Round the boxes' corners.
+    precision : int, optional
+        Round thresholds, values and impurities to this many decimals. By default a long threshold
+        is not rounded, but cut short with "…"; `export_text` gives it in full.
     ax : Axes, optional
-        Where to draw; the tree shrinks to fit. By default, a new figure of just the right size.
-    fontsize : float, default=10
-        The size of the questions, in points. In a given `ax`, roughly the largest size.
+        Where to draw; the tree shrinks to fit. By default, the current axes if nothing is drawn in
+        them yet, and otherwise a new figure of just the right size.
+    fontsize : float, optional
+        The largest size of the questions, in points. By default 10, or more in a large figure.
 
     Returns
     -------
@@ -65,36 +134,96 @@ def plot_tree(
     >>> [text.get_text() for text in ax.texts[:5]]
     ['outlook?', 'n = 14', 'overcast', 'rainy', 'sunny']
     """
-    from matplotlib import patches, pyplot
-
-    from forestlib.diagram import DROP, GAP, HEIGHT, LINE, TITLE, Box, arrange, shorten, width_of
+    from forestlib.diagram import GAP, SMALL_SIZE, TITLE_SIZE, BoxMaker, Diagram, shorten, width_of
 
     require("max_depth", max_depth, integer(0) | NONE)
-    require("fontsize", fontsize, number(1, 100))
-    view = wording.TreeView(decision_tree, feature_names, class_names)
-    last = sum(np.cumsum([len(level) for level in view.levels(0)[:MAX_LEVELS]]) <= MAX_BOXES) - 1
-    last = last if max_depth is None else min(last, max_depth)
-    x = arrange(Box(view, 0, 0, last))
-    n_lines = [max(len(b.label.splitlines()) for b in x if b.depth == d) for d in range(last + 1)]
-    tops = LINE * np.cumsum(n_lines) + (HEIGHT + DROP) * np.arange(last + 1)
-    left, right = min(x[box] - box.room / 2 for box in x), max(x[box] + box.room / 2 for box in x)
+    require("fontsize", fontsize, number(1, 100) | NONE)
+    details = Details(label, filled, impurity, node_ids, proportion, rounded, precision)
+    view = TreeView(decision_tree, feature_names, class_names, most_names=3)
+    root = BoxMaker(view, details, last_depth(view, max_depth)).box(0)
+    diagram = Diagram(root, details)
 
-    size, inches = np.array([right - left, tops[-1] + HEIGHT + GAP]), fontsize / TITLE / 72
-    key = list(map(shorten, view.classes)) if len(view.classes) <= len(palette.COLORS) else []
-    room = np.maximum(size, (sum(sorted(width_of(name) + 32 for name in key)[-4:]), 0))
-    room += 14, 14 + 19 * np.ceil(len(key) / 4)  # for margins, and four classes to a line below
-    ax = ax or pyplot.subplots(figsize=room * inches, layout="constrained")[1]
-    for box in x:
-        box.draw(ax, x, tops)
+    has_key = len(view.classes) <= len(palette.COLORS)  # beyond that, colours repeat
+    key = [shorten(name) for name in view.classes] if has_key else []
+    widest_entries = sorted(width_of(name) + SWATCH for name in key)[-KEY_COLUMNS:]
+    width = max(diagram.width, sum(widest_entries))
+    height = diagram.height + KEY_LINE * ceil(len(key) / KEY_COLUMNS)
+
+    zoom = (fontsize or TITLE_SIZE) / TITLE_SIZE
+    if ax is None:
+        ax = current_or_new_axes(zoom * (width + MARGIN) / INCH, zoom * (height + MARGIN) / INCH)
+    elif ax.has_data():
+        ax.clear()
+    room = ax.bbox.size / ax.figure.dpi * INCH
+    if fontsize is None:
+        zoom = max(1, min(room[0] / (9 * INCH), room[0] / width, room[1] / height))
+
+    diagram.draw(ax)
     if key:
-        swatches = [patches.Patch(color=color) for color in palette.COLORS[: len(key)]]
-        ax.legend(swatches, plain(key), **KEY_STYLE, handlelength=0.7, fontsize=0.9 * fontsize)
+        draw_key(ax, key, zoom * SMALL_SIZE)
     # In roomy axes, leave a margin rather than blow the tree up.
-    width = max(room[0] - 14, ax.bbox.width / (ax.figure.dpi * inches))
-    ax.set_xlim((left + right - width) / 2, (left + right + width) / 2)
-    ax.set(ylim=(size[1] - GAP / 2, -GAP / 2), aspect="equal", anchor="N")
+    width = max(width, room[0] / zoom)
+    middle = (diagram.left + diagram.right) / 2
+    ax.set_xlim(middle - width / 2, middle + width / 2)
+    ax.set_ylim(diagram.height - GAP / 2, -GAP / 2)
+    ax.set_aspect("equal", anchor="N")
     ax.set_axis_off()
     return ax
+
+
+@dataclass
+class Plane:
+    """A grid of points that covers the rows, with a margin."""
+
+    across: Array
+    up: Array
+    rows: Any  # its points, as a table for the model
+
+    @classmethod
+    def around(cls, points: Array, columns: Any) -> "Plane":
+        low = np.nanmin(points, axis=0)
+        high = np.nanmax(points, axis=0)
+        margin = np.where(high > low, 0.05 * (high - low), 0.5)
+        across, up = np.linspace(low - margin, high + margin, GRID_SIZE).T
+        rows = np.column_stack([axis.ravel() for axis in np.meshgrid(across, up)])
+        return cls(across, up, rows if columns is None else pd.DataFrame(rows, columns=columns))
+
+    def paint(self, ax: Any, pixels: Array, **style: Any) -> Any:
+        extent = (self.across[0], self.across[-1], self.up[0], self.up[-1])
+        return ax.imshow(pixels, extent=extent, origin="lower", aspect="auto", **style)
+
+
+def scatter(ax: Any, points: Array, n_rows: int, **style: Any) -> Any:
+    size = np.clip(6000 / n_rows, 6, 28)
+    return ax.scatter(*points.T, s=size, edgecolors="white", linewidths=0.5, **style)
+
+
+def paint_classes(ax: Any, model: Any, plane: Plane, points: Array, y: Array, proba: bool) -> None:
+    from matplotlib import colors
+
+    predicted = model.predict(plane.rows).reshape(GRID_SIZE, GRID_SIZE)
+    wins = predicted[..., None] == model.classes_
+    shares = model.predict_proba(plane.rows).reshape(wins.shape) if proba else wins
+    classes = list(dict.fromkeys([*model.classes_, *y]))  # y may have some that the model lacks
+    fills = np.resize(colors.to_rgba_array(palette.COLORS)[:, :3], (len(classes), 3))
+
+    blend = shares @ fills[: len(model.classes_)]
+    plane.paint(ax, np.clip(0.7 + 0.3 * blend, 0, 1))
+    for region in np.moveaxis(wins, 2, 0):
+        outline = {"colors": palette.INK, "linewidths": 0.5, "zorder": 0.5}
+        ax.contour(plane.across, plane.up, region, [0.5], **outline)
+    dots = [scatter(ax, points[y == name], len(y), c=[fills[k]]) for k, name in enumerate(classes)]
+    ax.legend(dots, plain(classes))
+
+
+def paint_values(ax: Any, model: Any, plane: Plane, points: Array, y: Array) -> None:
+    from matplotlib import colors
+
+    predicted = model.predict(plane.rows).reshape(GRID_SIZE, GRID_SIZE)
+    scale = colors.Normalize(min(y.min(), predicted.min()), max(y.max(), predicted.max()))
+    image = plane.paint(ax, predicted, cmap=palette.SEQUENTIAL, norm=scale)
+    ax.figure.colorbar(image, ax=ax)
+    scatter(ax, points, len(y), c=y, cmap=palette.SEQUENTIAL, norm=scale)
 
 
 def plot_regions(model: Any, X: Any, y: Any, ax: Any = None, *, proba: bool = False) -> Any:
@@ -126,35 +255,22 @@ def plot_regions(model: Any, X: Any, y: Any, ax: Any = None, *, proba: bool = Fa
     >>> ax.get_xlabel(), ax.get_ylabel()
     ('width', 'height')
     """
-    from matplotlib import colors, pyplot
+    from matplotlib import pyplot
 
-    table, y = tables.as_table(X), np.ravel(y)
+    table = tables.as_table(X)
+    y = np.ravel(y)
     schema = tables.learn_schema(table, y, np.ones(len(table)), 0, "subsets")
     if table.shape != (len(y), 2) or not schema.is_numeric:
         raise ValueError(f"X must have two numeric columns and, like y, {len(y)} rows.")
     points = schema.encode(table)
-    low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
-    margin = np.where(high > low, 0.05 * (high - low), 0.5)
-    across, up = np.linspace(low - margin, high + margin, 300).T
-    grid = np.column_stack([axis.ravel() for axis in np.meshgrid(across, up)])
     names = getattr(table, "columns", getattr(model, "feature_names_in_", ["x₀", "x₁"]))
-    grid = pd.DataFrame(grid, columns=names) if hasattr(model, "feature_names_in_") else grid
-    predicted, ax = model.predict(grid).reshape(len(up), len(across)), ax or pyplot.subplots()[1]
+    plane = Plane.around(points, names if hasattr(model, "feature_names_in_") else None)
 
-    dots = {"s": np.clip(6000 / len(y), 6, 28), "edgecolors": "white", "linewidths": 0.5}
-    image = {"extent": (*across[[0, -1]], *up[[0, -1]]), "origin": "lower", "aspect": "auto"}
+    if ax is None:
+        ax = pyplot.figure().subplots()
     if hasattr(model, "classes_"):
-        wins, classes = predicted[..., None] == model.classes_, dict.fromkeys([*model.classes_, *y])
-        fills = np.resize(colors.to_rgba_array(palette.COLORS)[:, :3], (len(classes), 3))
-        shares = model.predict_proba(grid).reshape(wins.shape) if proba else wins
-        ax.imshow(np.clip(0.7 + 0.3 * shares @ fills[: len(model.classes_)], 0, 1), **image)
-        for region in np.moveaxis(wins, 2, 0):
-            ax.contour(across, up, region, [0.5], colors=palette.INK, linewidths=0.5, zorder=0.5)
-        keys = [ax.scatter(*points[y == c].T, c=[fills[k]], **dots) for k, c in enumerate(classes)]
-        ax.legend(keys, plain(classes))
+        paint_classes(ax, model, plane, points, y, proba)
     else:
-        scale = colors.Normalize(min(y.min(), predicted.min()), max(y.max(), predicted.max()))
-        ax.figure.colorbar(ax.imshow(predicted, palette.SEQUENTIAL, scale, **image), ax=ax)
-        ax.scatter(*points.T, c=y, cmap=palette.SEQUENTIAL, norm=scale, **dots)
+        paint_values(ax, model, plane, points, y)
     ax.set(xlabel=plain(names)[0], ylabel=plain(names)[1])
     return ax

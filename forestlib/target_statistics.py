@@ -18,7 +18,11 @@ MANY_CATEGORIES = 32
 N_FOLDS = 5
 SMOOTHINGS = (0.25, 1.0, 4.0, 16.0, 64.0)
 LEAST_EVIDENCE = 2.0  # in standard errors
-MAX_SHARES = 64  # with more classes, only the commonest get a column of shares
+
+# Only the commonest classes get a column of shares: fewer on a long table, to save memory.
+MIN_SHARES = 8
+MAX_SHARES = 64
+MAX_CELLS = 5_000_000
 
 
 def is_thin(n_categories: int, n_rows: int) -> bool:
@@ -78,7 +82,8 @@ def targets_of(y: Array, weight: Array, n_classes: int) -> list[Array]:
     """What to average: a numeric target itself, or whether a row is of each class."""
     if n_classes <= 2:
         return [y.astype(np.float64)]
-    commonest = np.argsort(-np.bincount(y, weight, n_classes), kind="stable")[:MAX_SHARES]
+    n_shares = np.clip(MAX_CELLS // np.count_nonzero(weight), MIN_SHARES, MAX_SHARES)
+    commonest = np.argsort(-np.bincount(y, weight, n_classes), kind="stable")[:n_shares]
     return [(y == label).astype(np.float64) for label in np.sort(commonest)]
 
 
@@ -125,7 +130,7 @@ def learn_statistics(
     best = min(map(smoothed_by, SMOOTHINGS), key=squared_error)
     if evidence(best.for_training_rows(category), truth, weight) < LEAST_EVIDENCE:
         return None
-    if n_classes > MAX_SHARES:
+    if n_classes > max(2, len(targets)):  # some classes have no column
         likeliest = likeliest_class(category, y, weight, fold, size)
         return Statistics(np.dstack([best.means, likeliest]), fold)
     return best

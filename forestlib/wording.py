@@ -1,9 +1,11 @@
 """A fitted tree's splits in the user's own words, whether the tree is binary or multiway."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.stats import entropy
 
 from forestlib._engine.jit import Array
 from forestlib._input import base
@@ -13,11 +15,11 @@ from forestlib._input.parameters import require, rule
 from forestlib.multiway import MultiwayTree
 from forestlib.target_statistics import N_FOLDS
 
-MOST_NAMES = 10  # of a column of target statistics, which may have thousands on either side
+Writer = Callable[[float], str]  # turns a threshold into text
 
 
 @dataclass(frozen=True)
-class Test:
+class Condition:
     """What follows a feature's name on a branch, such as "<= 2.5" or "in {red, blue}"."""
 
     relation: str
@@ -32,11 +34,11 @@ class Branch:
     """The way from a node to one of its children."""
 
     child: int
-    test: Test
+    condition: Condition
     note: str  # such as " or missing", if such rows came this way in training
 
 
-IS_IT_MISSING = [Test("is", "not missing"), Test("is", "missing")]
+IS_IT_MISSING = [Condition("is", "not missing"), Condition("is", "missing")]
 
 
 def chosen_names(parameter: str, given: Any, default: Any) -> list[str]:
@@ -48,28 +50,26 @@ def chosen_names(parameter: str, given: Any, default: Any) -> list[str]:
     return [str(name) for name in given]
 
 
-def written(number: float, decimals: int | None) -> str:
-    """A number to so many decimals or, given None, short and yet the very same number."""
-    if decimals is None:
-        return repr(float(number)).removesuffix(".0")
-    return f"{number:.{decimals}f}"
+def exactly(number: float) -> str:
+    """Short, and yet the very same number."""
+    return repr(float(number)).removesuffix(".0")
 
 
-def one_of(names: Array, most: int | None = None) -> Test:
+def one_of(names: Array, most: int | None = None) -> Condition:
     if len(names) == 1:
-        return Test("=", str(names[0]))
+        return Condition("=", str(names[0]))
     shown = [str(name) for name in names[:most]]
     if len(shown) < len(names):
         shown.append(f"... {len(names) - len(shown):,} more")
-    return Test("in", "{" + ", ".join(shown) + "}")
+    return Condition("in", "{" + ", ".join(shown) + "}")
 
 
-def none_of(names: Array, most: int | None = None) -> Test:
-    test = one_of(names, most)
-    return Test("!=" if test.relation == "=" else "not in", test.operand)
+def none_of(names: Array, most: int | None = None) -> Condition:
+    condition = one_of(names, most)
+    return Condition("!=" if condition.relation == "=" else "not in", condition.operand)
 
 
-def tests_of_subset(names: Array, listed: Array) -> list[Test]:
+def conditions_of_subset(names: Array, listed: Array) -> list[Condition]:
     """The listed categories go left. The rest are named too, unless they are many."""
     chosen = names[listed]
     rest = np.delete(names, listed)
@@ -88,22 +88,36 @@ class TreeView:
     >>> from forestlib import ID3Classifier
     >>> from forestlib.datasets import load_weather
     >>> view = TreeView(ID3Classifier().fit(*load_weather()))
-    >>> view.feature(0), [str(branch.test) for branch in view.branches(0)]
+    >>> view.feature(0), [str(branch.condition) for branch in view.branches(0)]
     ('outlook', ['= overcast', '= rainy', '= sunny'])
     """
 
-    def __init__(self, model: Any, feature_names: Any = None, class_names: Any = None) -> None:
+    def __init__(
+        self,
+        model: Any,
+        feature_names: Any = None,
+        class_names: Any = None,
+        unnamed: str = "feature_{}",
+        most_names: int = 10,
+    ) -> None:
         require("decision_tree", model, rule(base.SingleTree, "a single forestlib tree"))
+        self.most_names = most_names  # for a target statistic, which may part thousands
         self.tree = model.tree_
         self.schema = model._schema
         self.categories = model.categories_
         self.sources = self.schema.sources
-        numbered = [f"feature_{j}" for j in range(model.n_features_in_)]
+        numbered = [unnamed.format(j) for j in range(model.n_features_in_)]
         columns = getattr(model, "feature_names_in_", numbered)
         self.features = chosen_names("feature_names", feature_names, columns)
         self.classes: list[str] = []  # a regression tree has none, and ignores any given
         if hasattr(model, "classes_"):
+            if class_names is True:
+                class_names = [f"y[{k}]" for k in range(len(model.classes_))]
+            elif class_names is False:
+                class_names = None
             self.classes = chosen_names("class_names", class_names, model.classes_)
+        self.value_range = (self.tree.value.min(), self.tree.value.max())
+        self.criterion = "entropy" if isinstance(self.tree, MultiwayTree) else model.criterion
 
     def is_leaf(self, node: int) -> bool:
         return not self.tree.children(node)
@@ -132,29 +146,41 @@ class TreeView:
     def weight(self, node: int) -> float:
         return self.tree.weighted_n_node_samples[node]
 
-    def branches(self, node: int, decimals: int | None = None) -> list[Branch]:
-        """The ways down from a node that is no leaf. Thresholds are exact unless given decimals."""
-        tests = self.tests(node, decimals)
-        notes = [""] * len(tests) if tests is IS_IT_MISSING else self.notes(node)
-        return list(map(Branch, self.tree.children(node), tests, notes))
+    def n_rows(self, node: int) -> float:
+        """The training rows there. A multiway tree divides rows, and so knows only their weight."""
+        if isinstance(self.tree, MultiwayTree):
+            return self.weight(node)
+        return self.tree.n_node_samples[node]
 
-    def tests(self, node: int, decimals: int | None) -> list[Test]:
+    def impurity(self, node: int) -> float:
+        """By the measure that `criterion` names."""
+        if isinstance(self.tree, MultiwayTree):
+            return entropy(self.value(node), base=2)
+        return self.tree.impurity[node]
+
+    def branches(self, node: int, write: Writer = exactly) -> list[Branch]:
+        """The ways down from a node that is no leaf."""
+        conditions = self.conditions(node, write)
+        notes = [""] * len(conditions) if conditions is IS_IT_MISSING else self.notes(node)
+        return list(map(Branch, self.tree.children(node), conditions, notes))
+
+    def conditions(self, node: int, write: Writer) -> list[Condition]:
         threshold = self.tree.threshold[node]
         column = self.schema.columns[self.column(node)]
         names = self.categories[self.column(node)]
         if threshold == np.inf:
             return IS_IT_MISSING
         if column is None:
-            cut = written(threshold, decimals)
-            return [Test("<=", cut), Test(">", cut)]
+            cut = write(threshold)
+            return [Condition("<=", cut), Condition(">", cut)]
         if isinstance(column, Ranked):
             last_on_left = str(names[int(threshold)])
-            return [Test("<=", last_on_left), Test(">", last_on_left)]
+            return [Condition("<=", last_on_left), Condition(">", last_on_left)]
         if isinstance(column, Averaged):
-            return self.tests_of_statistic(node, names)
+            return self.conditions_of_statistic(node, names)
         if isinstance(self.tree, MultiwayTree) or not np.isnan(threshold):
-            return [Test("=", str(name)) for name in names]
-        return tests_of_subset(names, self.tree.listed_categories(node))
+            return [Condition("=", str(name)) for name in names]
+        return conditions_of_subset(names, self.tree.listed_categories(node))
 
     def statistic(self, node: int) -> Array:
         """The target statistic that a node cuts, for each category and then UNSEEN and MISSING."""
@@ -162,15 +188,15 @@ class TreeView:
         which = self.schema.places(j).index(self.tree.feature[node])
         return self.schema.columns[j].statistics.means[N_FOLDS, :, which]
 
-    def tests_of_statistic(self, node: int, names: Array) -> list[Test]:
+    def conditions_of_statistic(self, node: int, names: Array) -> list[Condition]:
         """Name the categories that part ways with an unseen one, the most extreme first."""
         statistic = self.statistic(node)
         goes_left = statistic <= self.tree.threshold[node]
         apart = np.flatnonzero(goes_left[: len(names)] != goes_left[UNSEEN])
         distance = np.abs(statistic[apart] - statistic[UNSEEN])
         chosen = names[apart[np.argsort(-distance, kind="stable")]]
-        tests = [one_of(chosen, MOST_NAMES), none_of(chosen, MOST_NAMES)]
-        return tests[::-1] if goes_left[UNSEEN] else tests
+        conditions = [one_of(chosen, self.most_names), none_of(chosen, self.most_names)]
+        return conditions[::-1] if goes_left[UNSEEN] else conditions
 
     def notes(self, node: int) -> list[str]:
         """Where the rows went that lacked the node's feature."""

@@ -30,6 +30,12 @@ def spellings(value: Any) -> list[Hashable]:
     return forms
 
 
+def is_float32(dtype: Any) -> bool:
+    if isinstance(dtype, pd.CategoricalDtype):
+        dtype = dtype.categories.dtype
+    return getattr(dtype, "numpy_dtype", dtype) == np.float32
+
+
 @dataclass
 class Vocabulary:
     """The categories of one column. A category's code is its position in `names`."""
@@ -71,11 +77,19 @@ class Vocabulary:
         """Each cell's code, or MISSING, or UNSEEN."""
         cells, distinct = pd.factorize(column)
         values = distinct.tolist()
-        if column.dtype.kind == "f" and column.dtype.itemsize < 8:
-            refuse_rounded_codes(values)
+        if is_float32(column.dtype):
+            self.refuse_rounded_codes(values)
         codes = [self.code(value, column.dtype) for value in values]
         # factorize marks a missing cell -1, which picks the entry at the end.
         return np.array([*codes, MISSING])[cells]
+
+    def refuse_rounded_codes(self, values: list[float]) -> None:
+        """Beyond 2²⁴, float32 rounds several whole numbers to the same one."""
+        large = {value for value in values if abs(value) >= EXACT_IN_FLOAT32}
+        for name in self.names if large else []:
+            rounded = float(np.float32(float(name))) if isinstance(name, Real) else name
+            if rounded != name and rounded in large:
+                raise ValueError(f"float32 cannot hold its category {name!r}. Use a wider type")
 
     def code(self, value: Any, dtype: Any) -> int:
         """The code of the one category that the value can mean."""
@@ -138,9 +152,3 @@ class Vocabulary:
                 "ordered category that lists it among those, or mark the cell as missing"
             )
         return int(np.abs(np.array(known) - levels.index(value)).argmin())
-
-
-def refuse_rounded_codes(values: list[float]) -> None:
-    for value in values:
-        if abs(value) >= EXACT_IN_FLOAT32:
-            raise ValueError(f"float32 has rounded codes as large as {value:.0f}. Use integers")

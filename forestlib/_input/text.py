@@ -1,6 +1,7 @@
 """Noticing that a column of text is really one of numbers or of dates."""
 
 import re
+from collections import Counter
 
 import pandas as pd
 
@@ -11,14 +12,19 @@ MARKER = re.compile(
     r"[-–—?.*_]*|n\.?/?a\.?|n\.?d\.?|nan|null|none|nil|missing|unknown|<na>|#[\w/]+[!?]?|#+|err:\d+",
     re.IGNORECASE,
 )
+CURRENCY = r"[A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|CHF"
+UNIT = rf"\s?(?:{CURRENCY}|%|°[CF]?)|\s[^\W\d][\w/]{{0,5}}|[kcm]?[gm]"
 NUMBER = re.compile(
-    r"""[<>≤≥~(]?\s?[-+−]?(?:[A-Z]{0,2}[$€£¥₹]|[A-Z]{3}\s)?\s?[-+−]?  # a bound, sign or currency
+    rf"""[<>≤≥~(]?\s?[-+−]?(?:{CURRENCY})?\s?[-+−]?  # a bound, sign or currency
     [.,]?\d+(?:[.,'’\s]\d+)*\.?(?:[eE][-+]?\d+)?
-    (?:\s?[%$€£¥₹]|\s[^\W\d][\w/]{0,5}|\s?°[CF]?|[kcm]?[gm]|[KM])?[-)]?  # a unit
+    (?:{UNIT}|[KM])?[-)]?  # a unit
     """,
     re.VERBOSE,
 )
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
 TIME = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?\s?(?:[ap]m)?\s?(?:z|utc|gmt|[-+]\d\d:?\d\d)?"
 DATE = re.compile(
     rf"""(?:[a-z]{{3,9}},?\s)?  # a weekday
@@ -77,22 +83,32 @@ def is_mostly(pattern: re.Pattern, counts: dict[str, int]) -> bool:
     return sum(matching) >= 0.9 * sum(counts.values()) or len(matching) >= 0.8 * len(counts)
 
 
-def are_codes(cells: list[str], has_markers: bool) -> bool:
-    """Whether numerals are labels: padded with zeros like postcodes, or a few small whole ones."""
-    numerals = [cell for cell in cells if NUMBER.fullmatch(cell)]
-    if all(cell.isdecimal() for cell in numerals):
-        is_padded = any(len(cell) > 1 and cell.startswith("0") for cell in numerals)
-        if is_padded and len(set(map(len, numerals))) == 1:
-            return True
-    if has_markers or len(numerals) > FEW_CODES:
+def are_padded(numerals: list[str]) -> bool:
+    """Whether numerals are padded with zeros to one length, like postcodes and unlike amounts."""
+    if not all(cell.isdecimal() for cell in numerals):
         return False
-    return not any(re.search(r"\d[.,'’\s]\d", cell) for cell in numerals)
+    lengths = set(map(len, numerals))
+    return len(lengths) == 1 and min(lengths) > 2 and any(cell[0] == "0" for cell in numerals)
+
+
+def are_numbers(counts: dict[str, int], has_markers: bool) -> bool:
+    """Whether cells of text, each with its count, are amounts and not labels."""
+    if not is_mostly(NUMBER, counts):
+        return False
+    numerals = [cell for cell in counts if NUMBER.fullmatch(cell)]
+    if are_padded(numerals):
+        return False
+    if has_markers or len(numerals) > FEW_CODES:
+        return True
+    return any(re.search(r"\d[.,'’\s]\d", cell) for cell in numerals)
 
 
 def refuse_disguised_values(column: pd.Series) -> None:
     """Raise an error if a column of text holds numbers or dates, which are no categories."""
     distinct = column.value_counts(sort=False)
-    written = dict(zip(map(str.strip, distinct.index), distinct.tolist(), strict=True))
+    written = Counter[str]()
+    for cell, count in distinct.items():
+        written[cell.strip()] += count
     counts = {cell: count for cell, count in written.items() if not MARKER.fullmatch(cell)}
     if is_mostly(DATE, counts):
         example = next(filter(DATE.fullmatch, counts))
@@ -101,5 +117,5 @@ def refuse_disguised_values(column: pd.Series) -> None:
             f"{FOR_DATES} {OR_CATEGORIES}"
         )
     has_markers = len(counts) < len(written)
-    if is_mostly(NUMBER, counts) and not are_codes(list(counts), has_markers):
+    if are_numbers(counts, has_markers):
         raise ValueError(f"{numbers_as_text(column.name, list(distinct.index))} {OR_CATEGORIES}")

@@ -104,12 +104,26 @@ def test_fractional_rows_are_shown_as_shares():
     assert np.allclose(weights, [[3, 0.75], [0, 1.25]])
 
 
-@pytest.mark.parametrize("options", [{}, {"max_depth": 0}, {"feature_names": ["x"]}])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"max_depth": 0}, {"feature_names": ["x"]}, {"spacing": 1}, {"show_weights": True}],
+)
 @pytest.mark.parametrize("Model", [DecisionTreeClassifier, DecisionTreeRegressor])
 def test_the_layout_is_scikit_learns(Model, options):
     X, y = np.arange(9)[:, None], [0, 0, 0, 0, 0, 7, 7, 7, 8]
     theirs = sklearn_tree.export_text(getattr(sklearn_tree, Model.__name__)().fit(X, y), **options)
     assert export_text(Model().fit(X, y), **options) == short(theirs.replace(">  ", "> "))
+
+
+@pytest.mark.parametrize("decimals", [0, 2, 5])
+@pytest.mark.parametrize("Model", [DecisionTreeClassifier, DecisionTreeRegressor])
+def test_decimals_round_as_scikit_learn_does(Model, decimals):
+    X, y = np.arange(9)[:, None] / 8, [0, 0, 0, 0, 0, 7, 7, 7, 8]
+    theirs = getattr(sklearn_tree, Model.__name__)(max_depth=1).fit(X, y, np.arange(1, 10) / 7)
+    ours = Model(max_depth=1).fit(X, y, np.arange(1, 10) / 7)
+    options = {"decimals": decimals, "show_weights": True}
+    expected = sklearn_tree.export_text(theirs, **options).replace(">  ", "> ")
+    assert export_text(ours, **options) == expected
 
 
 def test_a_lone_leaf_and_a_tree_3000_deep():

@@ -1,0 +1,1 @@
+"""Reading a CSV file as people and spreadsheets save it."""
