@@ -15,6 +15,7 @@ from forestlib._engine.jit import Array
 
 FEW_CATEGORIES = 10  # this many are always split by subsets
 MANY_CATEGORIES = 32
+MOST_CATEGORIES = 254  # more are too slow to search, however many rows they have
 N_FOLDS = 5
 SMOOTHINGS = (0.25, 1.0, 4.0, 16.0, 64.0)
 LEAST_EVIDENCE = 2.0  # in standard errors
@@ -26,9 +27,11 @@ MAX_CELLS = 5_000_000
 
 
 def is_thin(n_categories: int, n_rows: int) -> bool:
-    """Whether there are too few rows to choose a subset safely."""
+    """Whether there are too many categories to search for a subset."""
     if n_categories <= FEW_CATEGORIES:
         return False
+    if n_categories > MOST_CATEGORIES:
+        return True
     rows_each = n_rows / n_categories
     if n_categories <= MANY_CATEGORIES:
         return rows_each < n_categories

@@ -76,10 +76,12 @@ def numbers_as_text(name: object, cells: list) -> str:
 
 
 def is_mostly(pattern: re.Pattern, counts: dict[str, int]) -> bool:
-    """Whether nearly all the cells match, or most of the distinct ones."""
+    """Whether nearly all the cells match, or most of the distinct ones, or all of those but one."""
     matching = [count for cell, count in counts.items() if pattern.fullmatch(cell)]
     if not matching:
         return False
+    if len(matching) >= max(2, len(counts) - 1):
+        return True
     return sum(matching) >= 0.9 * sum(counts.values()) or len(matching) >= 0.8 * len(counts)
 
 
