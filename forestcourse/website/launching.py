@@ -85,13 +85,19 @@ def write_copies(app: Sphinx, error: Exception | None) -> None:
     colab = Path(app.srcdir) / COLAB
     shutil.rmtree(colab, ignore_errors=True)
     install = _install_command(app.config)
-    advice = f"Run this in a cell, then try again: {install}" if install else SEE_THE_BOOK
     for page in _notebooks(app):
         source = Path(app.env.doc2path(page))
         download = Path(app.outdir, "_sources", f"{page}.ipynb")
-        _copy(source, download, first_cell=IS_IT_INSTALLED.format(advice=advice))
+        _copy(source, download, first_cell=installation_check(app.config))
         if install:
             _copy(source, colab / f"{page}.ipynb", first_cell=install)
+
+
+def installation_check(config: Config) -> str:
+    """The first cell of a downloaded notebook."""
+    install = _install_command(config)
+    advice = f"Run this in a cell, then try again: {install}" if install else SEE_THE_BOOK
+    return IS_IT_INSTALLED.format(advice=advice)
 
 
 def _notebooks(app: Sphinx) -> list[str]:

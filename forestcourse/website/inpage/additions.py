@@ -17,6 +17,10 @@ NOT_FETCHED = (
     '<p class="course-note">Code cannot run in this copy of the book, because Python for the '
     f"browser could not be fetched when it was built. {LOCALLY}</p>"
 )
+NOT_YET_FETCHED = (
+    '<p class="course-note">The book is still being built. When it is done, reload this page to '
+    "edit and run the code.</p>"
+)
 
 
 def add_to_assignment(notebook: NotebookNode, assignment: Assignment) -> None:

@@ -41,13 +41,18 @@ class Assignment:
             needs.add("pandas")
         return sorted(needs)
 
-    def for_page(self) -> dict[str, Any]:
+    def for_page(self, first_cell: str) -> dict[str, Any]:
+        """`first_cell` goes in front of a download, and is no part of the page."""
         notebook = read(self.path)
         for cell in notebook.cells:
             if cell.cell_type == "code":
                 cell.update(outputs=[], execution_count=None)
-        cells = [asdict(cell) for cell in self.cells]
-        return {"name": self.key.assignment, "notebook": notebook, "cells": cells}
+        return {
+            "name": self.key.assignment,
+            "notebook": notebook,
+            "cells": [asdict(cell) for cell in self.cells],
+            "firstCell": first_cell,
+        }
 
 
 def key_path(notebook: Path) -> Path:

@@ -16,6 +16,7 @@ from forestcourse.website.inpage import additions, progress
 from forestcourse.website.inpage.assignments import Assignment, key_path, read_assignment
 from forestcourse.website.inpage.files import folder_name, page_files
 from forestcourse.website.inpage.runtime import cached_runtime, fetch_runtime, import_map
+from forestcourse.website.launching import installation_check
 
 
 class InPage:
@@ -53,22 +54,32 @@ class InPage:
             additions.add_to_assignment(notebook, assignment)
             source[0] = nbformat.writes(notebook)
 
+    def pages_to_rewrite(self, app: Sphinx, env: BuildEnvironment) -> set[str]:
+        """Every page names the folders of the scripts, and the front page counts all the others."""
+        folders = self._folders()
+        changed = vars(env).get("inpage_folders") != folders
+        vars(env)["inpage_folders"] = folders
+        return env.found_docs if changed else {app.config.root_doc}
+
+    def _folders(self) -> list[str]:
+        return [folder_name(self.files), *([self.runtime.name] if self.runtime else [])]
+
     def add_notes(self, app: Sphinx, doctree: nodes.document, page: str) -> None:
         """Done as the page is written, since these depend on this build's runtime."""
         if page == app.config.root_doc:
             progress.add_panel(doctree)
         cells = [node for node in doctree.findall(nodes.container) if "cell" in node["classes"]]
         if page in self.assignments and cells:
-            _insert_before(cells[0], self._opening_note(self.assignments[page]))
+            _insert_before(cells[0], self._opening_note(app, self.assignments[page]))
         elif not self.runtime:
             for cell in cells:
                 if "tag_try-it" in cell["classes"]:
-                    _insert_before(cell, additions.NOT_FETCHED)
+                    _insert_before(cell, _no_runtime_note(app))
 
-    def _opening_note(self, assignment: Assignment) -> str:
+    def _opening_note(self, app: Sphinx, assignment: Assignment) -> str:
         if assignment.needs:
             return additions.needs_note("This assignment", assignment.needs)
-        return additions.STANDBY if self.runtime else additions.NOT_FETCHED
+        return additions.STANDBY if self.runtime else _no_runtime_note(app)
 
     def add_scripts(
         self, app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any
@@ -92,7 +103,7 @@ class InPage:
     def page_settings(self, app: Sphinx, page: str) -> dict[str, Any]:
         settings: dict[str, Any] = {"page": page, "lesson": progress.is_lesson(app, page)}
         if page in self.runnable:
-            settings["assignment"] = self.runnable[page].for_page()
+            settings["assignment"] = self.runnable[page].for_page(installation_check(app.config))
         if page == app.config.root_doc:
             settings["course"] = progress.catalogue(app, self.runnable)
         return settings
@@ -105,12 +116,19 @@ class InPage:
         if error or app.builder.format != "html":
             return
         static = Path(app.outdir) / "_static"
+        for earlier in [*static.glob("inpage-*"), *static.glob("runtime-*")]:
+            if earlier.name not in self._folders():
+                shutil.rmtree(earlier)
         folder = static / folder_name(self.files)
         folder.mkdir(parents=True, exist_ok=True)
         for name, content in self.files.items():
             (folder / name).write_bytes(content)
         if self.runtime:
             shutil.copytree(self.runtime, static / self.runtime.name, dirs_exist_ok=True)
+
+
+def _no_runtime_note(app: Sphinx) -> str:
+    return additions.NOT_YET_FETCHED if app.tags.has("draft") else additions.NOT_FETCHED
 
 
 def _insert_before(node: nodes.Element, html: str) -> None:
@@ -127,6 +145,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("env-before-read-docs", in_page.prepare)
     app.connect("source-read", in_page.add_to_source, priority=900)
     app.connect("doctree-read", progress.note_quizzes)
+    app.connect("env-updated", in_page.pages_to_rewrite)
     app.connect("doctree-resolved", in_page.add_notes)
     app.connect("html-page-context", in_page.add_scripts, priority=100)
     app.connect("build-finished", in_page.write_files)

@@ -7,13 +7,19 @@ from typing import Any
 from forestcourse.grader.key import Key, practice_keys, read_key
 from forestcourse.grader.mark import text_report
 from forestcourse.grader.mark.marking import PASSED, UNTOUCHED, Ask, mark_task
+from forestcourse.grader.run.cells import defines
 from forestcourse.website.inpage.python.notebook import Cell, Notebook
 
 OUTCOMES = {PASSED: "passed", UNTOUCHED: "untouched"}
 
 
 def check(assignment: str, task: str, cells: list[Cell]) -> dict[str, Any]:
-    return _mark(assignment, task, Notebook(cells).ask)
+    mark = _mark(assignment, task, Notebook(cells).ask)
+    *earlier, last = [cell["label"] for cell in cells if defines(cell["source"], task)] or [""]
+    if earlier:
+        note = f"`{task}` is defined in more than one cell. What counts is the last, {last}."
+        mark["rows"].append({"label": "Note", "text": note, "isProse": True})
+    return mark
 
 
 def stopped(assignment: str, task: str, reason: str) -> dict[str, Any]:

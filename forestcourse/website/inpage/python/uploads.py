@@ -33,7 +33,7 @@ def sort_cells(sources: list[str], cells: list[dict[str, Any]]) -> dict[str, Any
     answers: dict[str, list[str]] = {}
     extras = []
     for source in sources:
-        if not source.strip() or source.strip() in handed_out or role_of(source) != "given":
+        if source.strip() in {"", *handed_out} or role_of(source) in ("check", "total"):
             continue
         if defined := [task for task in tasks if defines(source, task)]:
             # Under the last of its tasks, so that no blank cell further down undoes it.

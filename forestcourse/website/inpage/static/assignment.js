@@ -12,10 +12,11 @@ import { totalPanel } from "./total.js";
 class Work {
   tasks = new Map();
 
-  constructor({ name, notebook, cells }) {
+  constructor({ name, notebook, cells, firstCell }) {
     this.name = name;
     this.notebook = notebook; // as handed out
     this.cells = cells; // its code cells: see `Cell` in assignments.py
+    this.firstCell = firstCell; // of a download: it checks that the course is installed
     this.ownCells = new OwnCells(this);
   }
 

@@ -81,7 +81,7 @@ export class Console {
   }
 
   #loading(share) {
-    this.#say(share < 1 ? "Loading Python, the first time only…" : "Starting Python…");
+    this.#say(share < 1 ? "Loading Python…" : "Starting Python…");
     this.#bar.hidden = false;
     if (share < 1) this.#bar.value = share;
     else this.#bar.removeAttribute("value");

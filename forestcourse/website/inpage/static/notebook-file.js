@@ -11,20 +11,18 @@ export function download(work) {
   work.cells.forEach(({ task }, number) => {
     if (task) codeCells[number].source = work.tasks.get(task).cell.source;
   });
-  const ownCells = work.ownCells.code().map(({ source }, number) => ({
-    cell_type: "code",
-    id: `own-${number + 1}`,
-    metadata: {},
-    source,
-    outputs: [],
-    execution_count: null,
-  }));
+  const ownCells = work.ownCells.code().map(({ source }, at) => codeCell(`own-${at + 1}`, source));
   // Where the page runs them: after the tasks, and before the total.
   const total = codeCells[work.cells.findLastIndex(({ role }) => role === "total")];
   notebook.cells.splice(total ? notebook.cells.indexOf(total) : Infinity, 0, ...ownCells);
+  notebook.cells.unshift(codeCell("install", work.firstCell));
 
   const file = new Blob([JSON.stringify(notebook, null, 1)], { type: "application/x-ipynb+json" });
   element("a", { href: URL.createObjectURL(file), download: `${work.name}.ipynb` }).click();
+}
+
+function codeCell(id, source) {
+  return { cell_type: "code", id, metadata: {}, source, outputs: [], execution_count: null };
 }
 
 export async function upload(work, file, python, output) {
@@ -41,7 +39,7 @@ export async function upload(work, file, python, output) {
   const question = `Replace your work in this page on ${replaced.join(", ")} with ${file.name}'s?`;
   if (replaced.length && !confirm(question)) return refuse("You kept your work.");
 
-  const known = work.ownCells.code().map(({ source }) => source.trim());
+  const known = [work.firstCell, ...work.ownCells.code().map(({ source }) => source.trim())];
   const extras = found.extras.filter((source) => !known.includes(source.trim()));
   for (const { cell, source } of changes) cell.source = source;
   for (const source of extras) work.ownCells.add(source);

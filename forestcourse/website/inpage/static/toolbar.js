@@ -5,7 +5,9 @@ import { button, element, outOf, row } from "./elements.js";
 import { download, upload } from "./notebook-file.js";
 import { isAvailable, onChangeElsewhere } from "./storage.js";
 
-const HOW = " Write in the editors below. Check marks a task, and Run shows what your code prints. ";
+const HOW =
+  " Write in the editors below. Check marks a task, and Run shows what your code prints." +
+  " The other cells run by themselves. ";
 const SAVED = "Your work is saved as you type, in this browser only.";
 const NOT_SAVED = "This browser refuses to save your work: download your notebook before you leave.";
 
