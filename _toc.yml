@@ -6,6 +6,7 @@ parts:
       - file: chapters/00-a-forest-in-twenty-minutes
       - file: chapters/primer-pandas
       - file: chapters/primer-validation
+      - file: chapters/primer-slopes
   - caption: I. Decision trees
     chapters:
       - file: chapters/01-first-tree
