@@ -130,6 +130,8 @@ class Vocabulary:
     def refuse_another_kind(self, value: Any) -> None:
         """An unseen category is of the same kind as the seen ones. Anything else is a mistake."""
         if self.bins is not None:
+            if isinstance(value, pd.Interval) and not self.bins.overlaps(value).any():
+                return  # one of the same bins, which no training row fell into
             raise ValueError(
                 f"the bin {value} is none of training's, such as {self.names[0]}. "
                 "Cut the column at the same edges, or pass the raw numbers"

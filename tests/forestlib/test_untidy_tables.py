@@ -124,6 +124,12 @@ def test_a_cell_with_no_reading_or_several_is_refused(seen, given, cause):
         memorised(seen).predict(frame(given))
 
 
+def test_an_unordered_bin_that_training_lacked_is_missing():
+    bins = BINS.as_unordered()
+    model = TREE().fit(frame(bins[:2]), [1, 2])
+    assert model.predict(frame(bins[2:])) == model.predict(frame([None]))
+
+
 def test_two_texts_for_one_number_are_two_names():
     model = TREE().fit(frame(pd.Categorical(["1.1", "2.0", None])), [1, 2, 3])
     assert model.predict(frame(["1.10"])) == 3
