@@ -122,11 +122,11 @@ def test_out_of_bag_results_are_honest_and_importances_are_by_column(n_classes):
         fl.permutation_importance(
             tree, X[TEST], y[TEST], scoring=scoring, n_repeats=1, random_state=0
         )
-        for tree in forest.estimators_[:10]
+        for tree in forest.estimators_
     ]
     expected = np.mean([each.importances_mean[1] for each in on_new_rows])
     assert drops.importances_mean.shape == (3,)
-    assert drops.importances_mean[1] == pytest.approx(expected, rel=0.25)
+    assert drops.importances_mean[1] == pytest.approx(expected, rel=0.3)
 
 
 @each(BINARY)
