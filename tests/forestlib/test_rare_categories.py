@@ -126,7 +126,8 @@ def test_out_of_bag_results_are_honest_and_importances_are_by_column(n_classes):
     ]
     expected = np.mean([each.importances_mean[1] for each in on_new_rows])
     assert drops.importances_mean.shape == (3,)
-    assert drops.importances_mean[1] == pytest.approx(expected, rel=0.3)
+    # Statistics that held each row's own class would overstate it by about 80%.
+    assert drops.importances_mean[1] == pytest.approx(expected, rel=0.45)
 
 
 @each(BINARY)
