@@ -1,5 +1,6 @@
 """The Sphinx extension that `_config.yml` loads: it sets the book's look and loads the others."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 
 STATIC = Path(__file__).parent / "static"
+TEMPLATES = Path(__file__).parent / "templates"
 EXTENSIONS = [
     "forestcourse.website.lessons",
     "forestcourse.website.signposts",
@@ -18,9 +20,18 @@ EXTENSIONS = [
 ]
 
 
-def add_static_files(app: Sphinx, config: Config) -> None:
+def add_look(app: Sphinx, config: Config) -> None:
     config.html_static_path.append(str(STATIC))
+    config.templates_path.insert(0, str(TEMPLATES))
     config.html_logo = config.html_favicon = str(STATIC / "tree.svg")
+
+
+def unmark_empty_headers(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any
+) -> None:
+    """A table's empty corner is no header, though pandas and docutils both call it one."""
+    if "body" in context:
+        context["body"] = re.sub(r"<th\b([^>]*)></th>", r"<td\1></td>", context["body"])
 
 
 def choose_scripts(
@@ -36,8 +47,9 @@ def choose_scripts(
 def setup(app: Sphinx) -> dict[str, Any]:
     for name in EXTENSIONS:
         app.setup_extension(name)
-    app.connect("config-inited", add_static_files)
+    app.connect("config-inited", add_look)
     app.connect("html-page-context", choose_scripts, priority=900)
+    app.connect("html-page-context", unmark_empty_headers)
     app.add_css_file("book.css", priority=900)
     app.add_js_file("book.js", loading_method="defer")
     app.set_html_assets_policy("always")  # Sphinx cannot see the maths in quizzes and captions
