@@ -79,6 +79,7 @@ class Task:
     tolerance: float = 1e-6
     seconds: float = 10
     decimals: int | None = None  # set for an answer to fill in
+    feedback: bool = True  # whether `check` says if it is right
     entry_hints: dict[str, str] = field(default_factory=dict)
     traits: dict[str, Function] = field(default_factory=dict)
     harmless_changes: set[str] = field(default_factory=set)
@@ -107,7 +108,8 @@ class Task:
 class Assignment:
     """The tasks of the solution notebook that has the same name as the file of checks."""
 
-    def __init__(self, checks_file: str) -> None:
+    def __init__(self, checks_file: str, files: Sequence[str] = ()) -> None:
+        self.files = list(files)  # data that the notebook reads, by its path from `solutions`
         self.path = Path(checks_file).resolve()
         self.name = self.path.stem
         self.solution = Solution(self.path.with_suffix(".ipynb"))
@@ -121,9 +123,11 @@ class Assignment:
         """Decorate a generator of cases that is named after the function to be written."""
         return lambda cases: self._add(Task(cases.__name__, cases, **options))
 
-    def answer(self, name: str, decimals: int = 3, hint: str | dict[str, str] = "") -> Task:
+    def answer(
+        self, name: str, decimals: int = 3, hint: str | dict[str, str] = "", feedback: bool = True
+    ) -> Task:
         """A variable to fill in. The check says which entries are wrong, never what is right."""
-        task = Task(name, lambda rng: [case()], decimals=decimals)
+        task = Task(name, lambda rng: [case()], decimals=decimals, feedback=feedback)
         if isinstance(hint, dict):
             task.entry_hints = hint
         else:

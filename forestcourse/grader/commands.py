@@ -5,95 +5,96 @@ import io
 import math
 import signal
 import sys
-from collections import Counter
+from datetime import datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from forestcourse.errors import CourseError
+from forestcourse.grader.run.limits import MEGABYTES, SECONDS
 
-SECONDS = 30
-MEGABYTES = 2048
+PUBLIC = "The solutions to the bundled assignments are public: they come with forestlib."
 
 
 def check(args: argparse.Namespace) -> int:
     from forestcourse.grader.mark.self_check import check_path
-    from forestcourse.grader.run.sandbox import unconfined
 
     _print_any_character()
     _tidy_up_when_told_to_stop()
-    return 0 if check_path(args.notebook, _conditions(unconfined(), args)) else 1
+    return 0 if check_path(args.notebook, _own_code(args)) else 1
 
 
 def release(args: argparse.Namespace) -> int:
     from forestcourse.grader.author.release import release
-    from forestcourse.grader.key import BUNDLED
+    from forestcourse.grader.classroom.catalogue import Catalogue
 
     _print_any_character()
-    own = _solutions(args.assignments) if args.assignments else {}
-    solutions = _solutions(BUNDLED) | own
-    if unknown := [name for name in args.only if name not in solutions]:
-        raise CourseError(f"There is no {unknown[0]}. Choose from {', '.join(solutions)}.")
-    chosen = {name: solutions[name] for name in args.only or own or solutions}
-    release(chosen, args.folder, args.with_solutions)
+    catalogue = Catalogue(args.assignments)
+    chosen = {name: catalogue.path(name) for name in args.only or catalogue.own or catalogue.names}
+    release(chosen, args.folder, _own_code(args), args.with_solutions)
     print(f"The pack is in {args.folder}")
-    if chosen.keys() - own.keys():
-        print("The solutions to the bundled assignments are public: they come with forestlib.")
+    if chosen.keys() - catalogue.own.keys():
+        print(PUBLIC)
     return 0
 
 
 def grade(args: argparse.Namespace) -> int:
-    from forestcourse.grader.classroom.batch import grade_class
-    from forestcourse.grader.classroom.results_folder import publish, seed_for
-    from forestcourse.grader.classroom.submissions import submissions_in
-    from forestcourse.grader.key import BUNDLED
-    from forestcourse.grader.mark.notebook_file import UNKNOWN
-    from forestcourse.grader.run.sandbox import confined, unconfined
+    from forestcourse.grader.classroom import command
 
     _print_any_character()
-    source, out = args.submissions.resolve(), args.out.resolve()
-    if out.is_relative_to(source):
-        raise CourseError("--out must be outside the submissions, which are never changed.")
-    own = _solutions(args.assignments) if args.assignments else {}
-    private = [source, out, *([args.assignments] if own else [])]
-    with submissions_in(args.submissions) as submissions, TemporaryDirectory() as cache:
-        if not submissions:
-            raise CourseError(f"There are no submissions in {args.submissions}.")
-        launch = unconfined() if args.no_sandbox else confined(private, Path(cache))
-        out.mkdir(parents=True, exist_ok=True)  # so that a bad path fails before the work
-        seed = (args.seed or "").strip() or seed_for(out)
-        solutions = _solutions(BUNDLED) | own
-        results = grade_class(submissions, solutions, seed, _conditions(launch, args))
-    publish(results, seed, out)
-    statuses = Counter(result.status for result in results)
-    print(", ".join(f"{status}: {count}" for status, count in statuses.most_common()))
-    if UNKNOWN in statuses and not own:
-        print("To grade assignments of your own, add --assignments FOLDER.")
-    print(f"Start with {args.out / 'summary.html'} and {args.out / 'grades.csv'}")
+    _tidy_up_when_told_to_stop()
+    command.grade(args)
+    return 0
+
+
+def gradescope(args: argparse.Namespace) -> int:
+    from forestcourse.grader.classroom.catalogue import STANDARD_SEED, Catalogue
+    from forestcourse.grader.elsewhere.recipes import write_autograder
+
+    catalogue = Catalogue(args.assignments)
+    path = args.out or Path(f"{args.name}-autograder.zip")
+    seed = args.seed.strip() or STANDARD_SEED
+    write_autograder(catalogue.load(args.name), seed, _own_code(args), path)
+    scheme = catalogue.scheme(args.name)
+    print(f"Upload {path}, and set the autograder's points to {sum(scheme.tasks.values()):g}.")
+    if scheme.questions:
+        print(f"Turn on manual grading, for: {', '.join(scheme.questions)}.")
+    if args.name not in catalogue.own:
+        print(PUBLIC)
+    return 0
+
+
+def container(args: argparse.Namespace) -> int:
+    from forestcourse.grader.elsewhere.recipes import write_container
+
+    write_container(args.folder)
+    print(f'Build it once:\n  docker build -t course-grader "{args.folder}"')
+    print("Then, in your course's folder, give it the arguments of `course grade`:")
+    print('  docker run --rm --init --network none -v "${PWD}:/course/files" course-grader ...')
     return 0
 
 
 def generate(args: argparse.Namespace) -> int:
     from forestcourse.grader.author.audit import faults, faults_on_seed, require_fair
-    from forestcourse.grader.author.handout import hand_out
+    from forestcourse.grader.author.data_files import beside_its_files, load_beside_its_files
+    from forestcourse.grader.author.handout import hand_out, practice_key
     from forestcourse.grader.author.mutation import surviving_mutants
     from forestcourse.grader.author.recording import record
-    from forestcourse.grader.authoring import load_assignment
     from forestcourse.grader.key import PRACTICE_SEED
     from forestcourse.notebooks import refresh
 
     for path in args.solutions:
-        assignment = load_assignment(path)
+        assignment = load_beside_its_files(path)
         if assignment.path.parent.name != "solutions":
             raise CourseError(f"{path} must be in a folder called solutions.")
-        key = record(assignment, PRACTICE_SEED, with_solutions=True)
-        require_fair(assignment, faults(assignment, key))
-        if args.mutants:
-            require_fair(assignment, surviving_mutants(assignment, key))
-        for seed in range(args.seeds):
-            require_fair(assignment, faults_on_seed(assignment, str(seed)))
+        with beside_its_files(assignment.path):
+            key = record(assignment, PRACTICE_SEED, with_solutions=True)
+            require_fair(assignment, faults(assignment, key))
+            if args.mutants:
+                require_fair(assignment, surviving_mutants(assignment, key))
+            for seed in range(args.seeds):
+                require_fair(assignment, faults_on_seed(assignment, str(seed)))
         written = hand_out(assignment, key, assignment.path.parents[1])
-        print(f"{written}: {key.size}")
+        print(f"{written}: {practice_key(assignment, key).size}")
         refresh([written, assignment.path.with_suffix(".ipynb")])
     return 0
 
@@ -112,21 +113,27 @@ def _tidy_up_when_told_to_stop() -> None:
             signal.signal(number, signal.default_int_handler)
 
 
-def _solutions(folder: Path) -> dict[str, Path]:
-    from forestcourse.grader.authoring import solutions_in
-
-    if not (solutions := solutions_in(folder)):
-        raise CourseError(
-            f"There are no notebooks in {folder / 'solutions'}. "
-            "Name the folder that holds `solutions`."
-        )
-    return solutions
-
-
-def _conditions(launch: Any, args: argparse.Namespace) -> Any:
+def _own_code(args: argparse.Namespace) -> Any:
+    """The conditions for code that one wrote oneself, which needs no sandbox."""
     from forestcourse.grader.run.process import Conditions
+    from forestcourse.grader.run.sandbox import unconfined
 
-    return Conditions(launch, args.seconds, int(args.memory * 2**20))
+    return Conditions(
+        unconfined(), args.seconds or SECONDS, int((args.memory or MEGABYTES) * 2**20)
+    )
+
+
+def moment(text: str) -> datetime:
+    time = datetime.fromisoformat(text)
+    if time.tzinfo or ":" not in text:
+        raise ValueError(text)
+    return time
+
+
+def level(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
 
 
 def positive(text: str) -> float:
@@ -139,13 +146,11 @@ def _add_limits(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--seconds",
         type=positive,
-        default=SECONDS,
-        help=f"time allowed for each top-level statement of a notebook (default {SECONDS})",
+        help=f"CPU time allowed for each top-level statement of a notebook (default {SECONDS})",
     )
     command.add_argument(
         "--memory",
         type=positive,
-        default=MEGABYTES,
         metavar="MB",
         help=f"memory allowed for each notebook (default {MEGABYTES})",
     )
@@ -169,18 +174,47 @@ def register(commands: Any) -> None:
         action="store_true",
         help="let check.hint show the bundled assignments' worked solutions (never your own)",
     )
+    _add_limits(command)
     command.set_defaults(run=release)
 
+    seed = {"default": "", "help": "any text; the default is worked out from the solutions"}
     command = commands.add_parser("grade", help="grade a class's notebooks in a sandbox")
-    command.add_argument("submissions", type=Path, metavar="SUBMISSIONS", help="a folder or zip")
-    command.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
-    command.add_argument("--assignments", **own)
-    command.add_argument("--seed", help="any text; default: DIR/seed.txt, or a new random one")
-    _add_limits(command)
     command.add_argument(
+        "submissions",
+        nargs="?",
+        type=Path,
+        metavar="SUBMISSIONS",
+        help="a course file (.toml), folder, zip or notebook; none, to apply edits in DIR",
+    )
+    command.add_argument("--out", type=Path, metavar="DIR", help="for the results")
+    command.add_argument("--assignments", **own)
+    command.add_argument("--seed", **seed)
+    command.add_argument("--only", nargs="+", default=[], metavar="NAME", help="of a course file")
+    command.add_argument("--student", default="", help="the name or ID of whose work this all is")
+    command.add_argument("--handed-in", type=moment, metavar="TIME", help='as "2027-02-01 18:30"')
+    command.add_argument("--level", type=level, metavar="N", help="how deep students' names lie")
+    command.add_argument("--afresh", action="store_true", help="forget earlier runs' submissions")
+    _add_limits(command)
+    isolation = command.add_mutually_exclusive_group()
+    isolation.add_argument(
         "--no-sandbox", action="store_true", help="run submissions with all of your own rights"
     )
+    isolation.add_argument(
+        "--in-container", action="store_true", help="as the recipe of `course container` does"
+    )
     command.set_defaults(run=grade)
+
+    command = commands.add_parser("gradescope", help="write an autograder zip for Gradescope")
+    command.add_argument("name", metavar="NAME", help="the assignment")
+    command.add_argument("--out", type=Path, metavar="ZIP", help="default: NAME-autograder.zip")
+    command.add_argument("--assignments", **own)
+    command.add_argument("--seed", **seed)
+    _add_limits(command)
+    command.set_defaults(run=gradescope)
+
+    command = commands.add_parser("container", help="write a Docker recipe, to grade on any system")
+    command.add_argument("folder", type=Path, metavar="DIR")
+    command.set_defaults(run=container)
 
     command = commands.add_parser(
         "generate", help="test an assignment's checks and make its student notebook"

@@ -57,6 +57,7 @@ class Key:
     fingerprint: str  # of the sources that it was recorded from
     public_code: str
     tasks: list[TaskKey]
+    marked_later: dict[str, float] = field(default_factory=dict)  # title -> points: no check here
 
     @property
     def points(self) -> float:
@@ -65,11 +66,19 @@ class Key:
     @property
     def size(self) -> str:
         count = len(self.tasks)
-        return f"{count} task{'s' * (count != 1)}, {self.points:g} point{'s' * (self.points != 1)}"
+        size = f"{count} task{'s' * (count != 1)}, {self.points:g} point{'s' * (self.points != 1)}"
+        return f"{size}. {self.still_to_mark}" if self.marked_later else size
+
+    @property
+    def still_to_mark(self) -> str:
+        parts = ", ".join(f"{title} ({points:g})" for title, points in self.marked_later.items())
+        return f"More points are given after handing in, for: {parts}." if parts else ""
 
     def to_json(self) -> str:
         """One line to a task, which keeps the file small and its changes easy to place."""
         head = {"format": FORMAT, **asdict(self)}
+        if not self.marked_later:
+            del head["marked_later"]
         tasks = ",\n".join(json.dumps(task, separators=(",", ":")) for task in head.pop("tasks"))
         return f'{json.dumps(head)[:-1]}, "tasks": [\n{tasks}\n]}}\n'
 

@@ -1,8 +1,10 @@
 """A tiny assignment kept outside the repository, and ways to hand it in and grade it."""
 
 import csv
+import io
 import json
 import tempfile
+import zipfile
 from pathlib import Path
 
 import nbformat
@@ -104,6 +106,52 @@ class Tiny:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
         return folder
+
+    @staticmethod
+    def zip(files):
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as archive:
+            for name, data in files.items():
+                archive.writestr(name, data)
+        return content.getvalue()
+
+    def add_cells(self, *cells):
+        notebook = nbformat.read(self.solution, 4)
+        notebook.cells += cells
+        nbformat.write(notebook, self.solution)
+
+    def edit(self, suffix, old, new):
+        path = self.solution.with_suffix(suffix)
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+
+    def ask_why(self):
+        """Add a written question, worth 3 points."""
+        model = "### BEGIN SOLUTION\nErrors cancel.\n### END SOLUTION"
+        self.add_cells(new_markdown_cell(f"## Why (3 points)\n\nWhy average?\n\n{model}"))
+
+    def answered(self, answer, *extra, **changed):
+        notebook = json.loads(self.notebook(*extra, **changed))
+        source = f"## Why (3 points)\n\nWhy average?\n\n{answer}"
+        notebook["cells"].append({"cell_type": "markdown", "source": source})
+        return json.dumps(notebook).encode()
+
+    @classmethod
+    def fill_in(cls, sheet, entries, delimiter=","):
+        """Edit a spreadsheet: `entries` has the new cells of each student's row."""
+        rows = cls.rows(sheet)
+        assert entries.keys() <= {row["student"] for row in rows}
+        rows = [row | entries.get(row["student"], {}) for row in rows]
+        header = list(dict.fromkeys(name for row in rows for name in row))
+        with sheet.open("w", encoding="utf-8-sig", newline="") as file:
+            writer = csv.DictWriter(file, header, delimiter=delimiter)
+            writer.writeheader()
+            writer.writerows(rows)
+
+    @classmethod
+    def scores(cls, out):
+        """What each student gets: the first of their rows is the one that counts."""
+        return {row["student"]: row["score"] for row in reversed(cls.rows(out / "grades.csv"))}
 
     def grade(self, submissions, out, *options):
         command = ["grade", submissions, "--out", out, "--assignments", self.folder, *options]

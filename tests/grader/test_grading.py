@@ -1,6 +1,7 @@
 """One awkward class, graded once. Tasks are worth 1, 2 and 4, so a total says which were passed."""
 
 import json
+import re
 import shutil
 import sys
 
@@ -8,8 +9,8 @@ import pytest
 
 from forestcourse.grader.author.recording import record
 from forestcourse.grader.authoring import load_assignment
-from forestcourse.grader.classroom import batch, results_folder
-from forestcourse.grader.classroom.reports import _file_names
+from forestcourse.grader.classroom import batch, job
+from forestcourse.grader.classroom.reports import file_names
 from forestcourse.grader.key import PRACTICE_SEED
 
 FORMULA, MARKUP = "=1+1", "<img src=x>"
@@ -63,8 +64,8 @@ def graded(tiny, tmp_path_factory):
     deserved = notebooks(tiny)
     files = {f"{student}/renamed (1).ipynb": file for student, (file, _) in deserved.items()}
     files |= {
-        "twice/a.ipynb": tiny.notebook(guess=""),
-        "twice/b.ipynb.txt": tiny.notebook(),
+        "twice/tiny (1).ipynb": tiny.notebook(guess=""),
+        "twice/tiny.ipynb.txt": tiny.notebook(),
         "twice/notes.txt": b"Sorry!",
         "cut short/tiny.ipynb": tiny.notebook()[:100],
         "empty file/tiny.ipynb": b"",
@@ -95,10 +96,10 @@ def test_no_file_or_student_vanishes(tiny, graded):
     assert all(row["detail"] for row in rows)
     assert {(r["student"], r["assignment"], r["score"], r["status"]) for r in rows} == {
         ("twice", "tiny", "", "duplicate"),
-        ("cut short", "tiny", "0", "damaged"),
-        ("empty file", "tiny", "0", "empty"),
-        ("empty folder", "", "0", "no notebook"),
-        ("pdf", "", "0", "no notebook"),
+        ("cut short", "tiny", "", "damaged"),
+        ("empty file", "tiny", "", "empty"),
+        ("empty folder", "tiny", "", "no notebook"),
+        ("pdf", "tiny", "", "no notebook"),
         ("lesson", "", "", "unknown assignment"),
         ("future", "", "", "newer format"),
     }
@@ -109,7 +110,7 @@ def test_no_file_or_student_vanishes(tiny, graded):
     [
         ("same mistake", "Divide by the length."),
         ("syntax error", "line 1 of the cell\ndef mean(x)"),
-        ("loop in a task", "Does every loop end?"),
+        ("loop in a task", "a loop probably never ends"),
         ("loop in C", "Does every loop end?"),
         ("memory in a task", "ran out of memory"),
         ("huge result", "far more data"),
@@ -131,15 +132,15 @@ def test_names_and_messages_stay_text(tiny, graded):
 
 
 def test_file_names_are_safe_and_distinct():
-    names = _file_names(["ana", "Ana", "..", "a:b", "a?b", "NUL", "é" * 300, "김민준"])
+    names = file_names(["ana", "Ana", "..", "a:b", "a?b", "NUL", "é" * 300, "김민준"])
     assert len({name.casefold() for name in names.values()}) == 8 and names["김민준"] == "김민준"
     assert all(name.replace("_", "").isalnum() and len(name) < 60 for name in names.values())
 
 
 def test_the_summary_counts_mistakes_and_only_it_names_other_students(graded):
     summary = (graded[0] / "summary.html").read_text("utf-8")
-    assert "<td>2</td><td>The mean</td><td>Divide by the length.</td>" in summary
-    assert "Has the same code as 김민준." in summary
+    assert re.search(r"Divide by the length\.<br>.*The mean.*>2</td>", summary)
+    assert "Has the same code as asks for input" in summary and "cut short/tiny.ipynb" in summary
     assert "김민준" not in (graded[0] / "feedback" / "twice.html").read_text("utf-8")
 
 
@@ -151,14 +152,15 @@ def test_gradescope_results(graded):
 
 
 def snapshot(folder):
-    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+    files = {p.relative_to(folder): p for p in folder.rglob("*") if p.is_file()}
+    return {name: path.read_bytes() for name, path in files.items() if name.parts[0] != "kept"}
 
 
 @pytest.fixture
 def again(tiny, graded, tmp_path):
     """A folder of earlier results, and a function that grades one more notebook into it."""
     out = shutil.copytree(graded[0], tmp_path / "out")
-    source = tiny.write(tmp_path / "in", {"ana/a.ipynb": tiny.notebook()})
+    source = tiny.write(tmp_path / "in", {"ana/a.ipynb": tiny.notebook("# new")})
     return out, lambda *options: tiny.grade(source, out, "--no-sandbox", *options)
 
 
@@ -168,10 +170,11 @@ def test_grading_again_keeps_the_seed_and_the_earlier_results(tiny, again):
     assert grade() == 0
     assert snapshot(out / "earlier" / "1") == before
     assert (out / "seed.txt").read_text() == (out / "earlier/1/seed.txt").read_text()
-    assert [row["student"] for row in tiny.rows(out / "grades.csv")] == ["ana"]
+    students = [row["student"] for row in tiny.rows(out / "earlier/1/grades.csv")]
+    assert {row["student"] for row in tiny.rows(out / "grades.csv")} == {*students, "ana"}
 
 
-@pytest.mark.parametrize("step", [(batch, "mark_notebook"), (results_folder, "write_reports")])
+@pytest.mark.parametrize("step", [(batch, "mark_notebook"), (job, "reports")])
 def test_an_interrupted_run_leaves_earlier_results_whole(again, monkeypatch, step):
     out, grade = again
     before, real = snapshot(out), getattr(*step)

@@ -42,7 +42,7 @@ def test_only_the_sandbox_keeps_files_and_network_out_of_reach(
             "scratch": "open('mine.txt', 'w').write('x')",
         }
         assert grade(tiny, tmp_path, actions) == {"scratch"}
-        assert grade(tiny, tmp_path, actions, "--no-sandbox") == set(actions)
+        assert grade(tiny, tmp_path, actions, "--no-sandbox", "--afresh") == set(actions)
 
 
 def test_private_folders_among_the_libraries_are_covered(sandbox, editable, tmp_path, monkeypatch):
@@ -76,7 +76,7 @@ def test_a_link_to_the_solution_is_not_followed(sandbox, tiny, tmp_path):
     (tmp_path / "in" / "ana" / "tiny.ipynb").symlink_to(tiny.solution)
     assert tiny.grade(tmp_path / "in", tmp_path / "out") == 0
     (row,) = tiny.rows(tmp_path / "out" / "grades.csv")
-    assert (row["score"], row["status"]) == ("0", "not a file")
+    assert (row["score"], row["status"]) == ("", "not a file")
 
 
 @pytest.mark.parametrize("bubblewrap", [None, "#!/bin/sh\necho 'bwrap: not allowed' >&2; exit 1"])

@@ -59,7 +59,8 @@ def _unfair_to_right_work(assignment: Assignment, key: Key, entry: TaskKey) -> I
 def _too_kind_to_wrong_work(assignment: Assignment, key: Key, entry: TaskKey) -> Iterator[str]:
     source = assignment.solution.locate_(entry.name)[0]
     mistakes = _mistakes(assignment, entry)
-    if len({mistake.note for mistake in mistakes}) < max(2, len(mistakes)):
+    fewest = 2 if assignment.tasks[entry.name].feedback else 0
+    if len({mistake.note for mistake in mistakes}) < max(fewest, len(mistakes)):
         yield f"{entry.name} needs at least two wrong solutions, each with a hint of its own."
     for mistake in mistakes:
         mark = _mark(assignment, key, entry, mistake.cell(entry.name, solved(source)))

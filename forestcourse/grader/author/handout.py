@@ -1,34 +1,34 @@
 """Make what students get from a solution notebook: their notebook and its practice key."""
 
-import copy
 import hashlib
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import nbformat
 
 from forestcourse.errors import CourseError
+from forestcourse.grader.author.data_files import data_files
 from forestcourse.grader.author.ladder import LINK_INTO_BOOK
+from forestcourse.grader.author.outline import as_handed_out, written_questions
 from forestcourse.grader.author.solution import BLOCK, MARKER, blanked
 from forestcourse.grader.authoring import Assignment
 from forestcourse.grader.key import FORMAT, Key
+from forestcourse.grader.run.companions import pack, unpack
 from forestcourse.notebooks import KERNEL, LANGUAGE, read, store
 
 
 def student_notebook(assignment: Assignment, beside_book: bool = True) -> Any:
     """The solution without its solutions, worked explanations or outputs."""
     cells = []
-    for original in assignment.solution.shared_cells_:
-        cell = copy.deepcopy(original)
-        cell.metadata = {"tags": tags} if (tags := original.metadata.get("tags")) else {}
+    for cell in as_handed_out(assignment.solution.shared_cells_):
+        cell.metadata = {"tags": tags} if (tags := cell.metadata.get("tags")) else {}
         if cell.cell_type == "code":
             cell.update(source=blanked(cell.source), outputs=[], execution_count=None)
         elif MARKER.search(cell.source):
-            raise CourseError(
-                f"Markers work only in code. Tag this cell `solution`:\n{cell.source}"
-            )
+            raise CourseError(f"The solution markers in this cell do not pair up:\n{cell.source}")
         elif not beside_book:
             cell.source = LINK_INTO_BOOK.sub(r"\1", cell.source)
         cells.append(cell)
@@ -41,7 +41,7 @@ def student_notebook(assignment: Assignment, beside_book: bool = True) -> Any:
 def _require_its_checks(assignment: Assignment) -> None:
     code = [cell.source for cell in assignment.solution.shared_cells_ if cell.cell_type == "code"]
     lines = [f'check = Checker("{assignment.name}", format={FORMAT})']
-    lines += [f'check("{name}")' for name in assignment.tasks]
+    lines += [f'check("{name}")' for name, task in assignment.tasks.items() if task.feedback]
     for line in lines:
         if not any(re.search(re.escape(line).replace('"', "[\"']"), source) for source in code):
             raise CourseError(f"{assignment.name}.ipynb needs a cell with the line {line}")
@@ -56,6 +56,14 @@ def digest(cells: list[Any]) -> str:
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 
+def practice_key(assignment: Assignment, key: Key) -> Key:
+    """The key without the answers that get no feedback, which could be found by trying."""
+    tasks = [task for task in key.tasks if assignment.tasks[task.name].feedback]
+    later = {task.title: task.points for task in key.tasks if task not in tasks}
+    questions = written_questions(assignment.solution.shared_cells_)
+    return replace(key, tasks=tasks, marked_later=later | {q.title: q.points for q in questions})
+
+
 def hand_out(assignment: Assignment, key: Key, folder: Path, beside_book: bool = True) -> Path:
     """Write the student notebook and its practice key, unless that would replace someone's work."""
     path = folder / f"{assignment.name}.ipynb"
@@ -64,7 +72,13 @@ def hand_out(assignment: Assignment, key: Key, folder: Path, beside_book: bool =
         if old.metadata.get("forestcourse", {}).get("handed_out") != digest(old.cells):
             raise CourseError(f"{path} has been edited, so it is left alone. Move it away first.")
     notebook = student_notebook(assignment, beside_book)
+    files = data_files(assignment)
+    for name, content in files.items():
+        if (folder / name).exists() and pack((folder / name).read_bytes()) != content:
+            raise CourseError(f"{folder / name} differs from {assignment.name}'s. Move it away.")
+    unpack(files, folder)
     (folder / "checks").mkdir(parents=True, exist_ok=True)
+    key = practice_key(assignment, key)
     (folder / "checks" / f"{assignment.name}.json").write_bytes(key.to_json().encode())
     store(notebook, path)
     return path

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from forestcourse.errors import CourseError
+from forestcourse.grader.author.outline import sections, without_private_parts
 from forestcourse.grader.run.cells import defines, new_namespace, run_cell, silence
 from forestcourse.grader.run.history import HISTORY
 from forestcourse.notebooks import read
@@ -20,7 +21,6 @@ BLOCK = re.compile(
     re.M | re.S,
 )
 MARKER = re.compile(r"#+ *((BEGIN|END) +SOLUTION|STARTER *$)", re.M | re.I)
-HEADING = re.compile(r"^#+ (?P<title>.+) \((?P<points>\d+(\.\d+)?) points?\) *$", re.M)
 
 
 def tags_of(cell: Any) -> list[str]:
@@ -64,7 +64,7 @@ class Solution:
 
     @cached_property
     def notebook_(self) -> Any:
-        return read(self._path)
+        return without_private_parts(read(self._path), self._path.name)
 
     @cached_property
     def shared_cells_(self) -> list[Any]:
@@ -85,12 +85,9 @@ class Solution:
 
     def locate_(self, name: str) -> tuple[str, str, float]:
         """The source of a task's cell, and the title and points in the heading above it."""
-        heading = None
-        for cell in self.shared_cells_:
-            if cell.cell_type == "markdown":
-                heading = HEADING.search(cell.source) or heading
-            elif heading and BLOCK.search(cell.source) and defines(cell.source, name):
-                return cell.source, heading["title"], float(heading["points"])
+        for section in sections(self.shared_cells_):
+            if BLOCK.search(section.code) and defines(section.code, name):
+                return section.code, section.title, section.points
         raise CourseError(
             f"{self._path.name} needs a heading that ends in '(N points)', followed by a cell "
             f"that defines {name} and has solution markers."

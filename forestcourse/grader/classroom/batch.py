@@ -1,9 +1,9 @@
-"""Grade a class: one result for every notebook, and at least one for every student."""
+"""Mark the ledger's work: each notebook once for given checks, seed and limits."""
 
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -11,168 +11,126 @@ from joblib import cpu_count
 from tqdm import tqdm
 
 from forestcourse.errors import CourseError
-from forestcourse.grader.author.recording import record
-from forestcourse.grader.authoring import Assignment, load_assignment
-from forestcourse.grader.classroom.submissions import Submission
+from forestcourse.grader.author.data_files import beside_its_files, data_files
+from forestcourse.grader.author.proving import require_full_marks
+from forestcourse.grader.author.recording import fingerprint, record
+from forestcourse.grader.authoring import Assignment
+from forestcourse.grader.classroom.answers import written_answers
+from forestcourse.grader.classroom.catalogue import Catalogue, seed_for
+from forestcourse.grader.classroom.ledger import (
+    GRADED,
+    NEEDS_A_FILE,
+    NOT_GRADED,
+    Attempt,
+    Ledger,
+    digest_of,
+    marks_from_json,
+    marks_to_json,
+)
 from forestcourse.grader.key import Key
-from forestcourse.grader.mark.marking import PASSED, Mark
-from forestcourse.grader.mark.notebook_file import NEWER, UNKNOWN, Unusable, identify, read_work
-from forestcourse.grader.mark.text_report import in_full
+from forestcourse.grader.mark.marking import ERROR, Mark
 from forestcourse.grader.mark.wording import clip
+from forestcourse.grader.run.chance import repeatable
 from forestcourse.grader.run.process import Conditions
 from forestcourse.grader.run.session import mark_notebook
+from forestcourse.grader.run.troubles import ABSENT
 from forestcourse.grader.run.warm_up import warm_up
 
-GRADED, DUPLICATE, NO_NOTEBOOK, NOT_GRADED = "graded", "duplicate", "no notebook", "not graded"
+
+def mark_all(
+    ledger: Ledger, catalogue: Catalogue, seed: str, conditions: Callable[[], Conditions]
+) -> None:
+    """Marks are kept as they are made, so a run that is cut short has not been wasted."""
+    by_assignment = defaultdict(list)
+    for attempt in ledger.attempts:
+        if attempt.work and not attempt.replaced and attempt.assignment in catalogue.names:
+            by_assignment[attempt.assignment].append(attempt)
+    for name, attempts in sorted(by_assignment.items()):
+        assignment = catalogue.load(name)
+        limits = [ledger.settings["seconds"], ledger.settings["memory"]]
+        sources = [fingerprint(assignment), data_files(assignment), _version_of_marking()]
+        basis = digest_of([*sources, seed, *limits])[:16]
+        works = sorted({attempt.work for attempt in attempts})
+        waiting = [work for work in works if not ledger.kept("marks", f"{basis}-{work}")]
+        failures = {}
+        if waiting:
+            key = grading_key(assignment, seed, conditions())
+            failures = _mark(waiting, basis, ledger, assignment, key, conditions())
+        for attempt in attempts:
+            stored = ledger.kept("marks", f"{basis}-{attempt.work}")
+            _enter(attempt, marks_from_json(stored or []), failures.get(attempt.work, ""))
+            if ledger.schemes[name].questions:
+                text = ledger.kept("work", attempt.work)["text"]
+                attempt.answers = written_answers(assignment.solution.shared_cells_, text)
 
 
-@dataclass
-class Result:
-    student: str
-    file: str
-    assignment: str = ""
-    status: str = GRADED
-    notes: list[str] = field(default_factory=list)
-    marks: list[Mark] = field(default_factory=list)
-    max_score: float | None = None
-    counts: bool = True  # False when another of the student's files stands for this assignment
-    same_code_as: str = ""  # another student, so for the instructor's eyes only
-    cells: list[str] = field(default_factory=list, repr=False)
-
-    @property
-    def score(self) -> float:
-        return round(sum(mark.score for mark in self.marks), 2)
-
-    @property
-    def has_score(self) -> bool:
-        """Work that the grader could not judge may be right, so it is not given a zero."""
-        return self.counts and self.status not in (UNKNOWN, NEWER, NOT_GRADED)
+@cache
+def _version_of_marking() -> str:
+    grader = Path(__file__).parents[1]
+    sources = sorted([*grader.glob("mark/*.py"), *grader.glob("run/*.py")])
+    return digest_of([path.read_text(encoding="utf-8") for path in sources])
 
 
-def grade_class(
-    submissions: list[Submission], solutions: dict[str, Path], seed: str, conditions: Conditions
-) -> list[Result]:
-    catalogue = _Catalogue(solutions)
-    by_student = defaultdict(list)
-    for submission in submissions:
-        by_student[submission.student].append(submission)
-    results = [
-        result
-        for student in sorted(by_student, key=str.casefold)
-        for result in _read_student(by_student[student], catalogue)
-    ]
-    ready = [result for result in results if result.status == GRADED]
-    keys = {}
-    for name in sorted({result.assignment for result in ready}):
-        keys[name] = _prepare(catalogue.load(name), seed, conditions)
-    _mark_all(ready, keys, conditions)
-    for result in results:
-        if result.assignment:
-            result.max_score = catalogue.load(result.assignment).points
-    _settle_duplicates(results)
-    _note_shared_code(results)
-    return results
-
-
-def _prepare(assignment: Assignment, seed: str, conditions: Conditions) -> Key:
+def grading_key(assignment: Assignment, seed: str, conditions: Conditions) -> Key:
     """Record the key, and make sure that a right answer gets full marks under these conditions."""
     print(f"Drawing inputs for {assignment.name}", file=sys.stderr, flush=True)
-    key = record(assignment, seed)
-    warm_up(assignment, key, conditions.launch.cache)
-    cells = [c.source for c in assignment.solution.shared_cells_ if c.cell_type == "code"]
-    for mark in mark_notebook(cells, key, conditions):
-        if mark.status != PASSED:
-            raise CourseError(
-                f"Nothing was graded, because the solution to {assignment.name} itself loses "
-                f"points with this seed and these limits:\n{in_full(mark)}"
-            )
+    with beside_its_files(assignment.path), repeatable(assignment.name):
+        key = record(assignment, seed_for(assignment, seed))
+        warm_up(assignment, key, conditions.launch.cache)
+    require_full_marks(assignment, key, conditions, "Nothing was graded")
     return key
 
 
-class _Catalogue:
-    """The assignments that can be graded, each loaded when it is first needed."""
+def _mark(
+    works: list[str],
+    basis: str,
+    ledger: Ledger,
+    assignment: Assignment,
+    key: Key,
+    conditions: Conditions,
+) -> dict[str, str]:
+    """Returns how the grader failed, for each work on which it did."""
+    data = data_files(assignment)
+    failures = {}
 
-    def __init__(self, solutions: dict[str, Path]) -> None:
-        self.names = list(solutions)
-        self.load = cache(lambda name: load_assignment(solutions[name]))
-
-    def tasks_of(self, name: str) -> list[str]:
-        assignment: Assignment = self.load(name)
-        return list(assignment.tasks)
-
-
-def _read_student(entries: list[Submission], catalogue: _Catalogue) -> list[Result]:
-    """A result for each notebook, whatever its name. Other files matter only if there is none."""
-    results = [_read(entry, catalogue) for entry in entries if entry.open]
-    notebooks = [r for r in results if r.cells or r.file.lower().endswith(".ipynb")]
-    if notebooks:
-        return notebooks
-    found = ", ".join(result.file for result in results) or "an empty folder"
-    note = clip(f"No notebook was handed in, only {found}.")
-    return [Result(entries[0].student, entries[0].file, status=NO_NOTEBOOK, notes=[note])]
-
-
-def _read(entry: Submission, catalogue: _Catalogue) -> Result:
-    result = Result(entry.student, entry.file, notes=["Handed in late."] if entry.late else [])
-    assert entry.open
-    try:
+    def mark(name: str) -> None:
+        work = ledger.kept("work", name)
+        if work is None:
+            raise CourseError(f"Files are missing from {ledger.folder}. Grade it with --afresh.")
         try:
-            with entry.open() as stream:
-                work = read_work(stream)
-        except Unusable:
-            raise
-        except Exception as error:  # each of zip's ways of packing has errors of its own
-            raise Unusable("damaged", f"The file could not be read ({error}).") from None
-        result.cells = work.cells
-        result.assignment = identify(work, catalogue.names, catalogue.tasks_of)
-    except Unusable as problem:
-        result.status = problem.status
-        result.notes.append(clip(str(problem)))
-        if problem.status != UNKNOWN:
-            result.assignment = next((name for name in catalogue.names if name in entry.file), "")
-    return result
-
-
-def _mark_all(results: list[Result], keys: dict[str, Key], conditions: Conditions) -> None:
-    def mark(result: Result) -> None:
-        try:
-            result.marks = mark_notebook(result.cells, keys[result.assignment], conditions)
+            marks = mark_notebook(work["cells"], key, conditions, work["files"] | data)
         except Exception as error:
-            result.status = NOT_GRADED
-            result.notes.append(clip(f"The grader failed on this file: {error!r}"))
+            failures[name] = clip(f"The grader failed on this file, and will try again: {error!r}")
+        else:
+            ledger.keep("marks", f"{basis}-{name}", marks_to_json(marks))
 
     with ThreadPoolExecutor(cpu_count()) as pool:
         try:
-            jobs = [pool.submit(mark, result) for result in results]
+            jobs = [pool.submit(mark, name) for name in works]
             for job in tqdm(as_completed(jobs), "Grading", total=len(jobs), unit=" notebooks"):
                 job.result()
         except BaseException:
             conditions.cancelled.set()
             pool.shutdown(cancel_futures=True)
             raise
+    return failures
 
 
-def _settle_duplicates(results: list[Result]) -> None:
-    """Of a student's files for one assignment, the one with the highest score counts."""
-    groups = defaultdict(list)
-    for result in results:
-        if result.assignment:
-            groups[result.student, result.assignment].append(result)
-    for group in groups.values():
-        best = max(group, key=lambda result: (result.status == GRADED, result.score))
-        for result in group:
-            result.counts = result is best
-            if not result.counts and result.status == GRADED:
-                result.status = DUPLICATE
-                result.notes.append(f"Scored {result.score:g}; {best.file} counts instead.")
+def _enter(attempt: Attempt, marks: list[Mark], failure: str) -> None:
+    attempt.marks = marks
+    attempt.problem = failure or what_is_absent(marks)
+    attempt.status = GRADED
+    if attempt.problem:
+        attempt.status = NOT_GRADED if failure else NEEDS_A_FILE
 
 
-def _note_shared_code(results: list[Result]) -> None:
-    groups = defaultdict(list)
-    for result in results:
-        if result.counts and result.score:
-            groups[tuple(result.cells)].append(result)
-    for group in groups.values():
-        if len(group) > 1:
-            for result in group:
-                result.same_code_as = (group[1] if result is group[0] else group[0]).student
+def what_is_absent(marks: list[Mark]) -> str:
+    """A task that fails for want of a module or a file may well be right."""
+    for mark in marks:
+        for _, text in mark.details:
+            if mark.status == ERROR and any(f"raised {error}" in text for error in ABSENT):
+                return (
+                    f"The task {mark.task} needs something that was not handed in. {text}. "
+                    "Hand in the notebook together with the files that it uses."
+                )
+    return ""

@@ -1,94 +1,72 @@
-"""Write a class's results: spreadsheets, feedback pages, a summary and Gradescope's files."""
+"""A class's results: a summary, the written answers and a page for each student."""
 
-import csv
 import hashlib
 import json
 import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
-import jinja2
+from forestcourse.grader.classroom.feedback import PAGES, as_page, for_gradescope
+from forestcourse.grader.classroom.hand_marks import mark_column
+from forestcourse.grader.classroom.ledger import GRADED, Ledger
+from forestcourse.grader.classroom.settling import DUPLICATE, MISSING, UNMARKED, Grade
+from forestcourse.grader.classroom.spreadsheets import as_csv
+from forestcourse.grader.mark.marking import PASSED
+from forestcourse.grader.mark.text_report import out_of
 
-from forestcourse.grader.classroom.batch import GRADED, Result
-from forestcourse.grader.mark.marking import PASSED, Mark
-from forestcourse.grader.mark.text_report import PROSE, in_full, out_of
-
-GRADES = ["student", "assignment", "score", "max_score", "status", "detail", "file"]
 TASKS = ["student", "assignment", "task", "score", "max_score", "status", "hint"]
 COMMONEST = 10
 RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.I)  # file names that Windows refuses
 
-PAGES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).with_name("pages")),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-PAGES.globals.update(out_of=out_of, PASSED=PASSED, GRADED=GRADED, PROSE=PROSE)
 
-
-def write_reports(results: list[Result], folder: Path) -> None:
-    _write_csv(folder / "grades.csv", GRADES, map(_grade_row, results))
-    _write_csv(
-        folder / "tasks.csv",
-        TASKS,
-        (
-            [r.student, r.assignment, m.task, m.score, m.points, m.status, m.hint]
-            for r in results
-            if r.counts
-            for m in r.marks
-        ),
-    )
+def reports(grades: list[Grade], ledger: Ledger) -> dict[str, bytes]:
     by_student = defaultdict(list)
-    for result in results:
-        by_student[result.student].append(result)
-    names = _file_names(by_student)
+    for grade in grades:
+        by_student[grade.person.label].append(grade)
+    names = file_names(by_student)
+    texts = {}
     for student, own in by_student.items():
-        page = PAGES.get_template("feedback.html").render(student=student, results=own)
-        _write(folder / "feedback" / f"{names[student]}.html", page)
-        for result in own:
-            if result.counts:
-                place = folder / "gradescope" / names[student] / (result.assignment or "unknown")
-                _write(place / "results.json", json.dumps(_gradescope(result), indent=2))
-    summary = PAGES.get_template("summary.html").render(
-        results=results, names=names, assignments=_summaries(results), detail=_detail
+        texts[f"feedback/{names[student]}.html"] = as_page(own)
+        for grade in own:
+            place = f"gradescope/{names[student]}/{grade.assignment or 'unknown'}/results.json"
+            texts[place] = json.dumps(for_gradescope(grade), indent=2)
+    if questions := _questions(grades, ledger):
+        texts["answers.html"] = PAGES.get_template("answers.html").render(questions=questions)
+    texts["summary.html"] = PAGES.get_template("summary.html").render(
+        grades=grades,
+        names=names,
+        attention=[(grade, notes) for grade in grades if (notes := attention(grade))],
+        missing=[grade for grade in grades if grade.status == MISSING],
+        unmarked=sum(UNMARKED in grade.attention for grade in grades),
+        questions=questions,
+        strays=[path for paths in ledger.strays.values() for path in paths],
+        assignments=_summaries(grades),
     )
-    _write(folder / "summary.html", summary)
+    files = {name: text.encode(errors="replace") for name, text in texts.items()}
+    return files | {"tasks.csv": as_csv(TASKS, (row for g in grades for row in _task_rows(g)))}
 
 
-def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
+def attention(grade: Grade) -> list[tuple[str, str]]:
+    """What the instructor should look at: a file, and what is the matter."""
+    file = grade.attempt.file if grade.attempt else ""
+    notes = [note for note in grade.attention if note != UNMARKED]
+    if grade.attempt and grade.attempt.status == grade.status != GRADED and grade.score is None:
+        notes.insert(0, grade.attempt.problem)
+    found = [(file, " ".join(notes))] if notes else []
+    return found + [(a.file, note) for a, status, note in grade.others if status != DUPLICATE]
 
 
-def _detail(result: Result) -> str:
-    shared = [f"Has the same code as {result.same_code_as}."] if result.same_code_as else []
-    return " ".join(result.notes + shared)
+def _task_rows(grade: Grade) -> Iterable[list[Any]]:
+    who = [grade.person.label, grade.assignment]
+    for mark in grade.marks:
+        yield [*who, mark.task, mark.score, mark.points, mark.status, mark.hint]
+    for answer in grade.written:
+        yield [*who, answer.title, answer.score, answer.points, "written", answer.comment]
 
 
-def _grade_row(r: Result) -> list[Any]:
-    scores = [r.score, r.max_score] if r.has_score else [None, None]
-    return [r.student, r.assignment, *scores, r.status, _detail(r), r.file]
-
-
-def _write_csv(path: Path, header: list[str], rows: Iterable[list[Any]]) -> None:
-    # Without the byte-order mark, Excel garbles every name that is not ASCII.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([header, *(map(_spreadsheet_cell, row) for row in rows)])
-
-
-def _spreadsheet_cell(value: Any) -> Any:
-    if isinstance(value, float):
-        return f"{value:g}"
-    is_formula = isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r\n]", value)
-    return f"'{value}" if is_formula else value
-
-
-def _file_names(students: Iterable[str]) -> dict[str, str]:
+def file_names(students: Iterable[str]) -> dict[str, str]:
     """A file name for each student that is safe, and distinct even where case is ignored."""
     safe = {s: re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", s)[:50].strip(". ") for s in students}
     uses = Counter(name.casefold() for name in safe.values())
@@ -100,44 +78,53 @@ def _file_names(students: Iterable[str]) -> dict[str, str]:
     }
 
 
-def _gradescope(result: Result) -> dict[str, Any]:
-    tests = [
+def _questions(grades: list[Grade], ledger: Ledger) -> list[dict[str, Any]]:
+    answers: dict[tuple[str, str], dict[str, Any]] = defaultdict(dict)
+    for own in grades:
+        grade = own.for_group or own
+        for answer in grade.written:
+            answers[grade.assignment, answer.title][grade.person.label] = answer
+    return [
         {
-            "name": mark.title,
-            "score": mark.score,
-            "max_score": mark.points,
-            "status": "passed" if mark.status == PASSED else "failed",
-            "output": in_full(mark),
+            "assignment": assignment,
+            "title": title,
+            "points": ledger.schemes[assignment].questions[title],
+            "column": mark_column(title),
+            "model_answer": ledger.schemes[assignment].model_answers.get(title, ""),
+            "answers": by_student,
         }
-        for mark in result.marks
+        for (assignment, title), by_student in answers.items()
     ]
-    formats = dict.fromkeys(["output_format", "test_output_format", "test_name_format"], "text")
-    return {"score": result.score, "output": " ".join(result.notes), **formats, "tests": tests}
 
 
-def _summaries(results: list[Result]) -> list[dict[str, Any]]:
+def _summaries(grades: list[Grade]) -> list[dict[str, Any]]:
     groups = defaultdict(list)
-    for result in results:
-        if result.status == GRADED:
-            groups[result.assignment].append(result)
+    for grade in grades:
+        if grade.marks:
+            groups[grade.assignment].append(grade)
     return [_summary(name, groups[name]) for name in sorted(groups)]
 
 
-def _summary(name: str, results: list[Result]) -> dict[str, Any]:
+def _summary(name: str, grades: list[Grade]) -> dict[str, Any]:
+    marks = [mark for grade in grades for mark in grade.marks]
+    by_task = defaultdict(list)
+    for mark in marks:
+        by_task[mark.task].append(mark)
     tasks = [
         {
-            "title": marks[0].title,
-            "passed": sum(mark.status == PASSED for mark in marks),
-            "others": Counter(m.status for m in marks if m.status != PASSED).most_common(),
+            "title": own[0].title,
+            "passed": sum(mark.status == PASSED for mark in own),
+            "others": Counter(m.status for m in own if m.status != PASSED).most_common(),
         }
-        for marks in zip(*(result.marks for result in results), strict=True)
+        for own in by_task.values()
     ]
-    marks: list[Mark] = [mark for result in results for mark in result.marks]
+    scores = [grade.score for grade in grades if grade.score is not None]
+    points = grades[0].max_score or 0
     mistakes = Counter((mark.title, mark.hint) for mark in marks if mark.recognised)
     return {
         "name": name,
-        "students": len(results),
-        "median": out_of(statistics.median(r.score for r in results), results[0].max_score or 0),
+        "students": len(grades),
+        "median": out_of(round(statistics.median(scores), 2), points) if scores else "",
         "tasks": tasks,
         "mistakes": mistakes.most_common(COMMONEST),
     }

@@ -55,6 +55,8 @@ class Checker:
             return
         marks = [self._mark(each.name) for each in self._key.tasks]
         print(*map(text_report.headline, marks), text_report.total(marks), sep="\n")
+        if self._key.marked_later:
+            print(self._key.still_to_mark)
 
     def hint(self, task: str, step: int | None = None) -> None:
         """Show the next hint, or step 1 (a nudge), 2 (approach), 3 (outline) or 4 (solution)."""

@@ -48,5 +48,5 @@ def _check_notebook(path: Path, conditions: Conditions) -> list[Mark]:
     for mark in marks:
         brief = mark.status in (PASSED, UNTOUCHED)
         print(text_report.headline(mark) if brief else text_report.in_full(mark))
-    print(text_report.total(marks), end="\n\n")
+    print(f"{text_report.total(marks)}\n{key.still_to_mark}".strip(), end="\n\n")
     return marks

@@ -54,11 +54,14 @@ def pack(content: bytes) -> str:
     return base64.b64encode(content).decode()
 
 
-def unpack(files: Files) -> None:
-    """Write the files into the current folder."""
+def text_of(packed: str) -> str:
+    return base64.b64decode(packed).decode(errors="replace")
+
+
+def unpack(files: Files, folder: Path) -> None:
     for name, content in files.items():
-        path = Path(name)
-        if path.anchor or ".." in path.parts:
+        if Path(name).anchor or ".." in Path(name).parts:
             continue
+        path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(base64.b64decode(content))

@@ -18,6 +18,8 @@ from forestcourse.grader.key import BUNDLED
 SCRATCH_BYTES = 256 * 2**20
 SHARED_CACHE = "COURSE_SHARED_CACHE"  # the variable that tells a worker where compiled code is
 SYSTEM = ["/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives"]
+APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+APPARMOR_PROFILE = "abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }"
 SETTINGS = {
     "MPLBACKEND": "Agg",
     "PYTHONHASHSEED": "0",  # the order of a set of strings must not change a grade
@@ -110,8 +112,20 @@ def _covers(private: list[Path], shown: list[Path]) -> list[str]:
 
 
 def _no_sandbox(reason: str) -> CourseError:
+    if sys.platform != "linux":
+        remedy = "Grade in WSL 2 on Windows, or in Docker: `course container DIR` writes a recipe."
+    elif not shutil.which("bwrap"):
+        remedy = "Install bubblewrap (`apt install bubblewrap`)."
+    elif APPARMOR.exists() and APPARMOR.read_text().strip() == "1":
+        remedy = (
+            "AppArmor blocks it, as on Ubuntu 24.04. To allow bubblewrap alone, run:\n"
+            f"  echo '{APPARMOR_PROFILE}' | sudo tee /etc/apparmor.d/bwrap\n"
+            "  sudo apparmor_parser -r /etc/apparmor.d/bwrap\n"
+        )
+    else:
+        remedy = "It needs user namespaces. In a container, use the recipe of `course container`."
     return CourseError(
         f"There is no sandbox to run submissions in ({reason}). Without one, their code can read, "
-        "change and send anything that you can, the solutions included. Install bubblewrap "
-        "(`apt install bubblewrap`) or, on a machine with nothing to lose, add --no-sandbox."
+        f"change and send anything that you can, the solutions included. {remedy} "
+        "Or, on a machine with nothing to lose, add --no-sandbox."
     )

@@ -5,18 +5,22 @@ import re
 from forestcourse.grader.run.attempt import Message
 from forestcourse.grader.run.cells import defines
 
+ABSENT = ("ModuleNotFoundError", "FileNotFoundError")
+
 
 class Troubles:
     def __init__(self, cells: list[str]) -> None:
         self._cells = cells
         self._replies: dict[int, Message] = {}  # by cell: the reply for a name that it left out
-        self._failed_imports: list[Message] = []
+        self._failed_loads: list[Message] = []  # of modules and files
 
     def failed(self, cell: int, error: Message) -> None:
         self._replies.setdefault(cell, {"cell_error": error})
         match error:
             case {"text": str(line)} if line.startswith(("import ", "from ")):
-                self._failed_imports.append(error)
+                self._failed_loads.append(error)
+            case {"text": str(), "error": kind} if kind in ABSENT:
+                self._failed_loads.append(error)
 
     def stopped(self, cell: int, reason: str) -> None:
         self._replies[cell] = {"stopped": f"Your code {reason}"}
@@ -28,7 +32,7 @@ class Troubles:
                 if defines(self._cells[cell], request["name"]):
                     return trouble
         if name := _undefined_name(request, reply):
-            for failure in self._failed_imports:
+            for failure in self._failed_loads:
                 if re.search(rf"\b{re.escape(name)}\b|import *[*(]", failure["text"]):
                     return {"cell_error": failure}
         return reply

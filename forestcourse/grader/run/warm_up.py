@@ -19,9 +19,15 @@ def warm_up(assignment: Assignment, key: Key, cache: Path | None) -> None:
     for task in key.tasks:
         if task.stand_ins:
             attempt(assignment.solution.namespace_, request_for(key, task, with_stand_ins=True))
+    share_compiled_library(key, cache)
+
+
+def share_compiled_library(key: Key, cache: Path | None) -> None:
+    if any(name.startswith("forestlib") for task in key.tasks for name in task.allow):
+        importlib.import_module("forestlib._engine.jit")
     if "forestlib._engine.jit" in sys.modules:
         if any(task.allow for task in key.tasks):
-            _use_every_model()
+            use_every_model()
         if cache:
             _copy_machine_code(cache)
 
@@ -43,7 +49,7 @@ def _copy_machine_code(cache: Path) -> None:
                 shutil.copy(path, target)
 
 
-def _use_every_model() -> None:
+def use_every_model() -> None:
     import forestlib
 
     X, y = np.arange(120.0).reshape(60, 2), np.arange(60) % 2

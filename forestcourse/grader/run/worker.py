@@ -12,6 +12,7 @@ import shutil
 import signal
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from forestcourse.grader.run.attempt import Message, attempt, describe_error
@@ -85,7 +86,7 @@ def main() -> None:
     sys.setrecursionlimit(RECURSION_LIMIT)
     if shared := os.environ.get(SHARED_CACHE):  # Numba reads a cache only where it could write
         shutil.copytree(shared, os.environ["NUMBA_CACHE_DIR"], copy_function=os.symlink)
-    unpack(job["files"])
+    unpack(job["files"], Path.cwd())
     loading_listeners.append(lambda seconds: send({"loading": seconds}))
     notebook = new_namespace()
     try:

@@ -1,0 +1,140 @@
+"""Deadlines, penalties, attempts and groups, settled from marks that are already made."""
+
+from datetime import datetime
+
+import pytest
+
+from forestcourse.errors import CourseError
+from forestcourse.grader.classroom.catalogue import Scheme
+from forestcourse.grader.classroom.claims import MOODLE, Claim
+from forestcourse.grader.classroom.course_file import Policy, read_course_file
+from forestcourse.grader.classroom.hand_marks import Sheet
+from forestcourse.grader.classroom.ledger import NOT_GRADED, Attempt, Ledger
+from forestcourse.grader.classroom.roster import read_roster
+from forestcourse.grader.classroom.settling import settle
+from forestcourse.grader.mark.marking import Mark
+
+DUE = datetime(2027, 2, 1, 23, 59)
+DAILY = {"late_penalty_per_day": 10}
+
+
+def attempt(score, day=None, claim=Claim("ana"), **facts):  # noqa: B008
+    facts.setdefault("batch", 1)
+    handed_in = f"2027-02-{day}" if day else ""
+    marks = [Mark("t", "T", 15, float(score), "passed")]
+    return Attempt(
+        claim, f"{score}.ipynb", assignment="a", marks=marks, handed_in=handed_in, **facts
+    )
+
+
+def grades(tmp_path, attempts, entries=None, **rules):
+    ledger = Ledger(tmp_path, attempts=attempts, schemes={"a": Scheme("A", {"t": 15})})
+    row = {"student": "ana", "id": "", "assignment": "a"} | (entries or {})
+    return settle(ledger, Policy("a", due=DUE, **rules), None, Sheet(tmp_path, rows=[row]))
+
+
+ON_TIME_THEN_LATE = [attempt(12, "01T10:00"), attempt(15, "04T10:00")]
+BETTER_THEN_WORSE = [
+    attempt(15, upload=1, flagged_late=False),
+    attempt(12, upload=2, flagged_late=False),
+]
+FLAGGED = [attempt(15, upload=1, flagged_late=True)]
+
+
+@pytest.mark.parametrize(
+    ("attempts", "rules", "entries", "score"),
+    [
+        (ON_TIME_THEN_LATE, {}, {}, 15),
+        (ON_TIME_THEN_LATE, DAILY, {}, 12),
+        (ON_TIME_THEN_LATE, DAILY | {"attempt": "latest"}, {}, 10.5),
+        (ON_TIME_THEN_LATE, {"late_penalty": 10}, {}, 13.5),
+        (ON_TIME_THEN_LATE, DAILY | {"extensions": {"ana": datetime(2027, 2, 3, 12)}}, {}, 13.5),
+        (ON_TIME_THEN_LATE, DAILY, {"days late": "0"}, 15),
+        (BETTER_THEN_WORSE, {}, {}, 15),
+        (BETTER_THEN_WORSE, {"attempt": "latest"}, {}, 12),
+        (BETTER_THEN_WORSE, {"attempt": "latest"}, {"file": "15.ipynb"}, 15),
+        ([attempt(15, "01T23:59")], DAILY, {}, 15),
+        ([attempt(15, "02T00:00")], DAILY, {}, 13.5),
+        ([attempt(15, "28T00:00")], DAILY, {}, 0),
+        (FLAGGED, {"late_penalty": 20}, {}, 12),
+        (FLAGGED, DAILY, {"days late": "1"}, 13.5),
+        # What cannot be known is left blank.
+        (FLAGGED, DAILY, {}, None),
+        (FLAGGED, {"late_penalty": 20, "extensions": {"ana": DUE}}, {}, None),
+        ([attempt(15)], DAILY, {}, None),
+        ([attempt(15), attempt(12)], {"attempt": "latest"}, {}, None),
+        ([attempt(12), attempt(0, status=NOT_GRADED)], {}, {}, None),
+        ([attempt(15), attempt(12, batch=2)], {"attempt": "latest"}, {}, 12),
+        ([attempt(15)], DAILY, {"override": "9"}, 9),
+    ],
+)
+def test_the_courses_policy_decides(tmp_path, attempts, rules, entries, score):
+    (grade,) = grades(tmp_path, attempts, entries, **rules)
+    assert grade.score == score
+
+
+def test_an_extension_for_nobody_is_an_error(tmp_path):
+    with pytest.raises(CourseError, match="extension for 'anna'"):
+        grades(tmp_path, FLAGGED, extensions={"anna": DUE})
+
+
+def test_members_of_a_group_in_an_older_moodle_are_not_copying(tmp_path):
+    names = ["Oaks-Ana Silva", "Oaks-Bo Berg"]
+    team = [attempt(15, claim=Claim(n, "7", MOODLE), digest="d", likeness="x") for n in names]
+    assert [grade.attention for grade in grades(tmp_path, team)] == [[], []]
+    team[1].claim = Claim("Elms-Cy Ng", "9", MOODLE)
+    assert all(grade.attention for grade in grades(tmp_path, team))
+
+
+@pytest.mark.parametrize(("missing", "score"), [(None, None), (0, 0)])
+def test_who_sent_nothing_has_a_row(tmp_path, missing, score):
+    (tmp_path / "list.csv").write_text("ID;Name\n007;Bo\n")
+    ledger = Ledger(tmp_path, schemes={"a": Scheme("A", {"t": 15})})
+    roster = read_roster(tmp_path / "list.csv")
+    (grade,) = settle(ledger, Policy("a", missing=missing), roster, Sheet(tmp_path))
+    assert (grade.person.id, grade.status, grade.score) == ("007", "nothing handed in", score)
+
+
+@pytest.mark.parametrize(
+    ("text", "time"),
+    [
+        ("Monday, 1 February 2027, 11:59 PM", DUE),
+        ("Monday, February 1, 2027, 23:59", DUE),
+        ("1/2/2027 11:59 PM", None),
+    ],
+)
+def test_moodles_times(tmp_path, text, time):
+    header = "Identifier,Grade,Maximum grade,Last modified (submission),Last modified (grade)"
+    (tmp_path / "sheet.csv").write_text(f'{header}\nParticipant 7,,10,"{text}",-\n')
+    roster = read_roster(tmp_path / "sheet.csv")
+    if time:
+        assert roster.handed_in(roster.people[0]) == time
+    else:
+        with pytest.raises(CourseError, match="not a clear date"):
+            roster.handed_in(roster.people[0])
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("[a]\nlate_penality = 10", "did you mean late_penalty"),
+        ("[a]\nlate_penalty = 0.1", "in per cent"),
+        ('[a]\ndue = "Monday"', "without quotes"),
+        ("[a]\ndue = 2027-02-01T23:59:00Z", "without a time zone"),
+        ('[a]\nattempt = "last"', '"best" or "latest"'),
+        ('[a]\nextensions = { 7 = "soon" }', "7 must be a date"),
+        ("[a]\nsubmissions = [{ handed_in = 2027-02-01 }]", "path must be text"),
+        ('seed = "x"', "needs a table"),
+        ("[a", "line 1|end of document"),
+    ],
+)
+def test_a_slip_in_the_course_file_is_named(tmp_path, text, complaint):
+    (tmp_path / "course.toml").write_text(text)
+    with pytest.raises(CourseError, match=complaint):
+        read_course_file(tmp_path / "course.toml")
+
+
+def test_a_date_alone_means_the_end_of_that_day(tmp_path):
+    (tmp_path / "course.toml").write_text("due = 2027-02-01\n[a]\n[b]\ndue = 2027-03-01 12:00:00")
+    due = [policy.due for policy in read_course_file(tmp_path / "course.toml").values()]
+    assert due == [datetime(2027, 2, 1, 23, 59, 59), datetime(2027, 3, 1, 12)]
