@@ -6,26 +6,31 @@ from typing import Any
 
 import numpy as np
 
-from forestlib import boosting, ensemble, losses
-from forestlib._engine import randomness, threads
+from forestlib import cart, ensemble, losses
+from forestlib._engine import threads
 from forestlib._engine.jit import Array
+from forestlib._engine.randomness import generator
+from forestlib._input import base
 from forestlib._input.parameters import ESTIMATOR, integer, number, param
+from forestlib.sampling import draw_seeds
+from forestlib.staging import StagedClassifier
 
-LEAST_WEIGHT = np.finfo(np.float64).eps  # no row is ever forgotten altogether
+LEAST_WEIGHT = np.finfo(np.float64).eps
 
 
 def member_say(error: float, n_classes: int) -> float:
-    """log((1 - error) / error) + log(K - 1): positive for any member that beats guessing."""
+    """How much a member's vote counts: above 0 if it beats guessing."""
     return np.log((1 - error) / error) + np.log(n_classes - 1)
 
 
 def reweigh(weight: Array, wrong: Array, say: float) -> Array:
-    """Make the rows that were wrong exp(say) times as heavy, relative to the others."""
-    lighter = weight * np.where(wrong, 1.0, np.exp(-say))  # shrinking the rest cannot overflow
-    return np.maximum(lighter / lighter.sum(), LEAST_WEIGHT * (weight > 0))
+    """Make the wrong rows exp(say) times as heavy, relative to the others."""
+    factor = np.where(wrong, 1.0, np.exp(-say))  # shrinking cannot overflow
+    weight = weight * factor
+    return weight / weight.sum()
 
 
-class AdaBoostClassifier(boosting.StagedClassifier, ensemble.MemberImportances, ensemble.Ensemble):
+class AdaBoostClassifier(StagedClassifier):
     """A weighted vote among weak classifiers fitted in turn (the SAMME algorithm).
 
     For two classes `decision_function` runs from -2 to 2, as in scikit-learn. `predict_proba`
@@ -61,16 +66,29 @@ class AdaBoostClassifier(boosting.StagedClassifier, ensemble.MemberImportances, 
     estimator: Any = param(None, ESTIMATOR, positional=True)
     n_estimators: int = param(50, integer(1))
     learning_rate: float = param(1.0, number(0, 1000, above=True))
+    verbose: int = param(0, integer(0))
 
-    def _fit(self, X: Array, y: Array, weight: Array, table: Any) -> None:
-        weak = self._kind_of_tree(max_depth=1) if self.estimator is None else self.estimator
-        fit_member = ensemble.start_fitting(*self._plan(weak, X, y, table, all_features=True))
-        seeds = randomness.draw_seeds(self.n_estimators, randomness.generator(self.random_state))
-        weight, self.estimators_, says, errors = weight / weight.sum(), [], list[float](), []
+    def _fit(self, training: base.Training) -> None:
+        weak = self.estimator
+        if weak is None:
+            weak = cart.DecisionTreeClassifier(max_depth=1)
+        recipe = ensemble.recipe_for(self, weak, training)
+        self._own_trees = isinstance(recipe, ensemble.OwnTrees)
+        fit_member = recipe.start()
+        table = training.X if self._own_trees else training.table
+        seeds = draw_seeds(self.n_estimators, generator(self.random_state))
+        guessing = max(0, 1 - 1 / self.n_classes_ - 1e-12)  # the error of a member that guesses
+        floor = LEAST_WEIGHT * (training.weight > 0)  # no row is ever forgotten altogether
+
+        self.estimators_ = []
+        says: list[float] = []
+        errors = []
+        weight = training.weight / training.weight.sum()
         for seed in threads.with_progress(seeds, len(seeds), self.verbose):
-            member = fit_member(weight, seed, np.arange(self.n_features_in_))
-            wrong = self._vote(member, X if self._own_trees else table) != y
-            if (error := (weight * wrong).sum()) > max(0, 1 - 1 / self.n_classes_ - 1e-12):
+            member = fit_member(weight, seed)
+            wrong = self._vote(member, table) != training.y
+            error = (weight * wrong).sum()
+            if error > guessing:
                 break
             self.estimators_.append(member)
             errors.append(error)
@@ -78,20 +96,37 @@ class AdaBoostClassifier(boosting.StagedClassifier, ensemble.MemberImportances, 
                 says.append(1 + sum(says))  # not infinity: outvoting all the others is enough
                 break
             says.append(self.learning_rate * member_say(error, self.n_classes_))
-            weight = reweigh(weight, wrong, says[-1])
+            weight = np.maximum(reweigh(weight, wrong, says[-1]), floor)
         if not says:
             raise ValueError("The first member is no better than guessing: use a stronger one.")
-        self.estimator_weights_, self.estimator_errors_ = np.array(says, float), np.array(errors)
+        self.estimator_weights_ = np.array(says, dtype=float)
+        self.estimator_errors_ = np.array(errors)
+
+    @property
+    def feature_importances_(self) -> Array:
+        """The mean of the members' importances, weighted by their says."""
+        return ensemble.mean_importances(self.estimators_, self.estimator_weights_)
+
+    def _vote(self, member: Any, table: Any) -> Array:
+        return ensemble.Voter(member, self._own_trees, self.classes_).vote(table)
+
+    def _ballots(self) -> Array:
+        """Column k is what a vote for class k adds to each row of the raw output."""
+        n_classes = self.n_classes_
+        if n_classes == 2:
+            return np.array([[-2, 2]])
+        return (n_classes * np.eye(n_classes) - 1) / max(n_classes - 1, 1)
 
     def _staged_raw(self, X: Any) -> Iterator[Array]:
         """After each member, each class's share of the say, less the mean of the others' shares."""
-        table, n, says = self._for_members(X), self.n_classes_, self.estimator_weights_
-        # Column k is what a vote for class k adds to each row of the output.
-        ballots = np.array([[-2, 2]]) if n == 2 else (n * np.eye(n) - 1) / max(n - 1, 1)
-        total = np.zeros((len(ballots), len(table)))
-        for member, say, all_say in zip(self.estimators_, says, says.cumsum(), strict=True):
+        table = ensemble.table_for_members(self, X)
+        ballots = self._ballots()
+        total = np.zeros((len(ballots), table.shape[0]))
+        total_say = 0.0
+        for member, say in zip(self.estimators_, self.estimator_weights_, strict=True):
             total += (say * ballots).take(self._vote(member, table), axis=1)
-            yield total / all_say
+            total_say += say
+            yield total / total_say
 
     def _raw(self, X: Any) -> Array:
         return deque(self._staged_raw(X), maxlen=1)[0]  # the last stage

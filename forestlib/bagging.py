@@ -1,131 +1,160 @@
 """Bagging: fit copies of an estimator on random samples of the rows, and average them."""
 
 import warnings
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 from sklearn.base import is_classifier
 from sklearn.metrics import accuracy_score, r2_score
 
-from forestlib import ensemble, tree
+from forestlib import ensemble
 from forestlib._engine import threads
 from forestlib._engine.jit import Array
-from forestlib._engine.randomness import draw, draw_seeds, generator
+from forestlib._engine.randomness import generator
 from forestlib._input import base, parameters, tables
 from forestlib._input.parameters import FLAG, FRACTION, NONE, how_many, integer, param, require
+from forestlib._input.tables import Table, take_rows
+from forestlib.ensemble import FitMember, Voter
+from forestlib.sampling import RowSampler, draw, draw_seeds  # format 1 looks for RowSampler here
+from forestlib.tree import Grove
 
-CELLS_PER_TASK = 2_000_000  # enough to hide joblib's overhead, and still to see Ctrl-C
+CELLS_PER_TASK = 5_000_000  # enough to hide joblib's overhead, and still to see Ctrl-C
 NEVER_OUT = "{} rows were in every sample, so have no out-of-bag prediction. Raise n_estimators."
 VOTING = parameters.one_of("soft", "hard")
 
 
-class RowSampler(NamedTuple):
-    """Draws each member's rows from its seed, so that the samples need not be stored."""
-
-    size: int
-    replace: bool
-    weight: Array
-
-    def rows(self, seed: int) -> Array:
-        rng = generator(seed + 1)  # a stream apart from the member's own
-        if not self.replace or (self.weight == 1).all():
-            present = np.flatnonzero(self.weight > 0)
-            return present[draw(len(present), self.size, self.replace, rng)]
-        ends, spots = self.weight.cumsum(), draw(2**53, self.size, True, rng) / 2**53
-        return np.searchsorted(ends / ends[-1], spots, side="right")
-
-    def weights(self, seed: int) -> Array:
-        """A sample as weights: a row that is drawn twice weighs 2."""
-        counts = np.bincount(self.rows(seed), minlength=len(self.weight))
-        return counts * (1.0 if self.replace else self.weight)
+def bag(fit_member: FitMember, sampler: RowSampler, seeds: list[int]) -> list:
+    """Fit one member for each seed, on the sample that the seed draws."""
+    members = []
+    for seed in seeds:
+        times_drawn = sampler.weights(seed)  # one number for every row
+        member = fit_member(times_drawn, seed)
+        members.append(member)
+    return members
 
 
-def fit_members(plan: tuple, sampler: RowSampler, seeds: list[int], features: list[Array]) -> list:
-    """Fit a member for each seed and set of features, on the rows that the seed draws."""
-    fit_member = ensemble.start_fitting(*plan)
-    return list(map(fit_member, map(sampler.weights, seeds), seeds, features))
+def predict_out_of_bag(
+    X: Table, members: list[Voter], unseen_rows: Iterable[Array], width: int
+) -> Array:
+    """Predict each training row with only the members that never saw it."""
+    n_rows = X.shape[0]
+    totals = np.zeros((n_rows, width))  # a column for each class
+    n_votes = np.zeros((n_rows, 1))
+    for member, rows in zip(members, unseen_rows, strict=True):
+        if len(rows) > 0:
+            totals[rows] += member.opinion(take_rows(X, rows))
+            n_votes[rows] += 1
+    n_votes[n_votes == 0] = np.nan  # no votes, so no prediction
+    return totals / n_votes
 
 
-class Bagging(ensemble.Ensemble):
+def bag_one_batch(recipe: Any, sampler: RowSampler, seeds: list[int]) -> list:
+    return bag(recipe.start(), sampler, seeds)
+
+
+class Bagging(base.TableEstimator):
     """All of bagging. Subclasses say what a member is, and which columns it sees."""
 
     max_samples: float | None = param(None, integer(1, tables.MAX_ROWS) | FRACTION | NONE)
     bootstrap: bool = param(True, FLAG)
     oob_score: bool = param(False, FLAG)
     n_jobs: int | None = param(None, parameters.N_JOBS)
+    verbose: int = param(0, integer(0))
     voting = "soft"
 
-    def _fit(self, X: Array, y: Array, weight: Array, table: Any) -> None:
-        row_weight = self._weigh_classes(y, weight)
-        size = how_many(self.max_samples, n_present := int(np.count_nonzero(row_weight)))
-        require("max_samples", size, integer(1, tables.MAX_ROWS if self.bootstrap else n_present))
-        if self.oob_score and size == len(y) and not self.bootstrap:
-            raise ValueError("oob_score needs rows to be left out: set bootstrap=True.")
-        sampler, rng = RowSampler(size, self.bootstrap, row_weight), generator(self.random_state)
-        seeds, features = draw_seeds(self.n_estimators, rng), self._draw_features(rng)
-        plan = self._plan(self.estimator, X, y, table, len(features[0]) == self.n_features_in_)
+    def _template(self) -> Any:
+        """The estimator that is copied."""
+        raise NotImplementedError
 
-        share = len(seeds) // (2 * effective_n_jobs(self.n_jobs))
-        tasks = threads.slices(len(seeds), max(1, min(CELLS_PER_TASK // X.size, share)))
-        run = Parallel(self.n_jobs, prefer="threads", return_as="generator")
-        batches = run(delayed(fit_members)(plan, sampler, seeds[t], features[t]) for t in tasks)
-        members = (member for batch in batches for member in batch)
-        self.estimators_ = list(threads.with_progress(members, len(seeds), self.verbose))
-        self.estimators_features_, self._seeds, self._sampler = features, seeds, sampler
-        self._grove, self._n_outputs = tree.Grove(), getattr(self, "n_classes_", 1)
+    def _draw_columns(self, seeds: list[int], rng: Array) -> dict[int, Array] | None:
+        """Each member's columns, by its seed; None if every member sees them all."""
+        return None
+
+    def _fit(self, training: base.Training) -> None:
+        rng = generator(self.random_state)
+        self._sampler = self._row_sampler(self._weigh_classes(training.y, training.weight))
+        self._seeds = draw_seeds(vars(self)["n_estimators"], rng)
+        columns = self._draw_columns(self._seeds, rng)
+        recipe = ensemble.recipe_for(self, self._template(), training, columns)
+        self._own_trees = isinstance(recipe, ensemble.OwnTrees)
+        self._n_outputs = vars(self).get("n_classes_", 1)
+
+        members = self._fit_members(recipe, self._seeds, n_cells=training.X.size)
+        self.estimators_ = list(threads.with_progress(members, len(self._seeds), self.verbose))
+        if columns is None:
+            self.estimators_features_ = [np.arange(self.n_features_in_)] * len(self._seeds)
+        else:
+            self.estimators_features_ = [columns[seed] for seed in self._seeds]
         if self.oob_score:
-            self._score_out_of_bag(X if self._own_trees else table, y, weight)
+            self._score_out_of_bag(training)
+
+    def _row_sampler(self, weight: Array) -> RowSampler:
+        n_present = int(np.count_nonzero(weight))
+        size = how_many(self.max_samples, n_present)
+        require("max_samples", size, integer(1, tables.MAX_ROWS if self.bootstrap else n_present))
+        if self.oob_score and size == len(weight) and not self.bootstrap:
+            raise ValueError("oob_score needs rows to be left out: set bootstrap=True.")
+        return RowSampler(size, self.bootstrap, weight)
+
+    def _fit_members(self, recipe: Any, seeds: list[int], n_cells: int) -> Iterator[Any]:
+        """Share the seeds out among joblib's workers, a batch at a time."""
+        fair_share = len(seeds) // (2 * effective_n_jobs(self.n_jobs))
+        batch_size = max(1, min(CELLS_PER_TASK // max(n_cells, 1), fair_share))
+        tasks = []
+        for batch in threads.slices(len(seeds), batch_size):
+            tasks.append(delayed(bag_one_batch)(recipe, self._sampler, seeds[batch]))
+        for members in Parallel(self.n_jobs, prefer="threads", return_as="generator")(tasks):
+            yield from members
 
     @property
     def estimators_samples_(self) -> list[Array]:
         """The rows that each member drew."""
         return [self._sampler.rows(seed) for seed in self._seeds[: len(self.estimators_)]]
 
-    def _out_of_bag(self) -> Iterator[tuple[int, Array]]:
-        """Each member's number, and the rows that it never saw, if there are any."""
-        for index, seed in enumerate(self._seeds[: len(self.estimators_)]):
-            if len(rows := np.flatnonzero(self._sampler.weights(seed) == 0)):
-                yield index, rows
+    def _unseen_rows(self) -> Iterator[Array]:
+        """For each member, the training rows that it never saw."""
+        for seed in self._seeds[: len(self.estimators_)]:
+            yield np.flatnonzero(self._sampler.weights(seed) == 0)
 
-    def _opinion(self, index: int, table: Any) -> Array:
-        """A member's opinion on each row: one number, or a column for each of our classes."""
-        member = self.estimators_[index]
-        if not self._own_trees:
-            table = table.take(self.estimators_features_[index], axis=1)
-        if is_classifier(self) and (self.voting == "hard" or not hasattr(member, "predict_proba")):
-            return (self._vote(member, table)[:, None] == np.arange(self.n_classes_)) * 1.0
-        if self._own_trees:
-            return member.tree_.predict(table)
-        if not is_classifier(self):
-            return np.reshape(member.predict(table), (-1, 1))
-        opinion = np.zeros((len(table), self.n_classes_))  # its rows may have lacked a class
-        opinion[:, np.searchsorted(self.classes_, member.classes_)] = member.predict_proba(table)
-        return opinion
+    def _voters(self) -> list[Voter]:
+        classes = vars(self).get("classes_")
+        voters = []
+        for number, member in enumerate(self.estimators_):
+            columns = None if self._own_trees else self.estimators_features_[number]
+            voters.append(Voter(member, self._own_trees, classes, columns, self.voting == "soft"))
+        return voters
 
-    def _score_out_of_bag(self, table: Any, y: Array, weight: Array) -> None:
-        """Predict each training row with only the members that never saw it."""
-        totals, n_votes = np.zeros((len(y), self._n_outputs)), np.zeros(len(y))
-        for index, rows in self._out_of_bag():
-            totals[rows] += self._opinion(index, table.take(rows, axis=0))
-            n_votes[rows] += 1
-        if not n_votes.all():
-            warnings.warn(NEVER_OUT.format(np.sum(n_votes == 0)), stacklevel=4)
-        average, voted = totals / np.where(n_votes, n_votes, np.nan)[:, None], n_votes * weight > 0
+    def _score_out_of_bag(self, training: base.Training) -> None:
+        table = training.X if self._own_trees else training.table
+        average = predict_out_of_bag(table, self._voters(), self._unseen_rows(), self._n_outputs)
+        has_votes = ~np.isnan(average[:, 0])
+        if not has_votes.all():
+            warnings.warn(NEVER_OUT.format(np.sum(~has_votes)), stacklevel=4)
         if is_classifier(self):
-            self.oob_decision_function_, guess = average, average.argmax(axis=1)
+            self.oob_decision_function_ = average
+            predicted = average.argmax(axis=1)
         else:
-            self.oob_prediction_ = guess = average[:, 0]
-        score, pair = accuracy_score if is_classifier(self) else r2_score, (y[voted], guess[voted])
-        self.oob_score_ = score(*pair, sample_weight=weight[voted]) if voted.any() else np.nan
+            self.oob_prediction_ = predicted = average[:, 0]
+
+        score = accuracy_score if is_classifier(self) else r2_score
+        rows = np.flatnonzero(has_votes & (training.weight > 0))
+        self.oob_score_ = np.nan
+        if len(rows) > 0:
+            weight = training.weight[rows]
+            self.oob_score_ = score(training.y[rows], predicted[rows], sample_weight=weight)
 
     def _output(self, X: Any) -> Array:
-        table, n_members = self._for_members(X), len(self.estimators_)
+        table = ensemble.table_for_members(self, X)
         if self._own_trees and self.voting == "soft":
-            trees = [member.tree_ for member in self.estimators_]
-            return self._grove.total(trees, table, self._n_outputs, self.n_jobs) / n_members
-        return np.divide(sum(self._opinion(index, table) for index in range(n_members)), n_members)
+            grove = Grove([member.tree_ for member in self.estimators_])
+            total = grove.total(table, self._n_outputs, self.n_jobs)
+        else:
+            total = np.zeros((table.shape[0], self._n_outputs))
+            for voter in self._voters():
+                total += voter.opinion(table)
+        return total / len(self.estimators_)
 
 
 class BaggingOfAnything(Bagging):
@@ -135,10 +164,16 @@ class BaggingOfAnything(Bagging):
     n_estimators: int = param(10, integer(1), positional=True)
     max_features: float = param(1.0, integer(1) | FRACTION)
 
-    def _draw_features(self, rng: Array) -> list[Array]:
-        total = self.n_features_in_
-        require("max_features", size := how_many(self.max_features, total), integer(1, total))
-        return [np.sort(draw(total, size, False, rng)) for _ in range(self.n_estimators)]
+    def _template(self) -> Any:
+        return ensemble.kind_of_tree(self)() if self.estimator is None else self.estimator
+
+    def _draw_columns(self, seeds: list[int], rng: Array) -> dict[int, Array] | None:
+        n_columns = self.n_features_in_
+        size = how_many(self.max_features, n_columns)
+        require("max_features", size, integer(1, n_columns))
+        if size == n_columns:
+            return None
+        return {seed: np.sort(draw(n_columns, size, rng, replace=False)) for seed in seeds}
 
 
 class BaggingClassifier(base.Classifier, BaggingOfAnything):

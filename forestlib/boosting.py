@@ -1,159 +1,36 @@
-"""Gradient boosting: the loop over rounds, and the booster that fits exact trees to the gradient.
-
-Histogram boosting shares the loop, and AdaBoost the staged predictions.
-"""
+"""Gradient boosting with exact trees: each round fits a tree to the loss's negative gradient."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from forestlib import cart, losses
-from forestlib._engine import randomness, threads
-from forestlib._engine.jit import Array, read_only
+from forestlib._engine.jit import Array
+from forestlib._engine.randomness import generator
 from forestlib._input import base, parameters
-from forestlib._input.parameters import FRACTION, NONE, how_many, integer, number, one_of, param
-from forestlib.tree import Grove, Tree
+from forestlib._input.parameters import FRACTION, how_many, integer, one_of, param
+from forestlib.losses import CurrentLoss
+from forestlib.rounds import Booster, Rows
+from forestlib.sampling import draw, draw_seeds, times_drawn
+from forestlib.staging import StagedClassifier
+from forestlib.tree import Tree
 
 REGRESSION_LOSSES = one_of("squared_error", "absolute_error", "huber", "quantile")
 
 
-class Rows(NamedTuple):
-    """Some of the data, and the model's raw output for it so far."""
-
-    X: Array
-    y: Array
-    weight: Array
-    raw: Array
-
-    def mean(self, loss: losses.Loss) -> float:
-        return (loss.per_row(self.y, self.raw) * self.weight).sum() / self.weight.sum()
-
-
-def choose_held_out(strata: Array, weight: Array, fraction: float, rng: Array) -> Array:
-    """Mark a random `fraction` of each stratum, but never all of one."""
-    held_out = np.zeros(len(strata), dtype=bool)
-    for stratum in np.flatnonzero(np.bincount(strata, weight)) if fraction else []:
-        rows = np.flatnonzero((strata == stratum) & (weight > 0))
-        size = min(round(fraction * len(rows)), len(rows) - 1)
-        held_out[rows[randomness.draw(len(rows), size, False, rng)]] = True
-    if fraction and not held_out.any():
-        raise ValueError(f"validation_fraction={fraction} holds out none of {len(strata)} samples.")
-    return held_out
-
-
-class Booster(base.TableEstimator):
-    """F = `baseline_` + `learning_rate` * (the sum of many small trees).
-
-    A subclass's `_fit` calls `_boost`. Its `_rounds` adds one round after another and yields their
-    trees, and its `_trees` lists them all.
-    """
-
-    learning_rate: float = param(0.1, number(0, 1000))
-    validation_fraction: float = param(0.1, parameters.PROPER_FRACTION)
-    n_iter_no_change: Any = param(None, integer(1) | NONE)
-    tol: float = param(1e-4, number(0))
-    verbose: int = param(0, integer(0))
-
-    def _boost(self, X: Array, y: Array, weight: Array, n_rounds: int, stop_early: bool) -> Array:
-        """Add rounds until there are enough or the held-out loss stalls. Return those losses."""
-        rng, n_classes = randomness.generator(self.random_state), getattr(self, "n_classes_", 0)
-        self._loss: Any = losses.loss_named(self.loss, n_classes, getattr(self, "alpha", 0.5))
-        strata = y if n_classes else np.zeros(len(y), dtype=int)
-        held_out = choose_held_out(strata, weight, stop_early * self.validation_fraction, rng)
-        training = ~held_out & (weight > 0)
-        self.baseline_ = self._loss.baseline(y[training], weight[training])
-        self._step, self._grove = self.learning_rate, Grove()
-
-        def select(kept: Array) -> Rows:
-            part = X if kept.all() else read_only(X.compress(kept, axis=0))
-            return Rows(part, y[kept], weight[kept], np.tile(self.baseline_[:, None], len(part)))
-
-        validation, rounds = select(held_out), self._rounds(select(training), rng)
-        history = [validation.mean(self._loss)] if stop_early else []
-        for trees in threads.with_progress(rounds, n_rounds, self.verbose):
-            if not np.abs(np.concatenate([tree.value for tree in trees])).max() < 1e140:
-                raise ValueError(f"Boosting diverged at learning_rate={self.learning_rate}.")
-            if stop_early:
-                validation.raw[:] += self._change(trees, validation.X)
-                history.append(validation.mean(self._loss))
-                last = len(history) - 1 - int(self.n_iter_no_change)
-                if last >= 0 and min(history[last + 1 :]) >= history[last] - self.tol:
-                    break  # none of the latest rounds beat the round before them
-        return np.array(history)
-
-    def _change(self, trees: list[Tree], X: Array) -> Array:
-        return self._step * np.array([tree.predict(X)[:, 0] for tree in trees])
-
-    def _raw(self, X: Any) -> Array:
-        X, n_jobs = self._encode(X), vars(self).get("n_jobs", 1)
-        totals = self._grove.total(self._trees(), X, len(self.baseline_), n_jobs)
-        return (self.baseline_ + self._step * totals).T
-
-    def _staged_raw(self, X: Any) -> Iterator[Array]:
-        X, trees, raw = self._encode(X), self._trees(), self.baseline_[:, None]
-        for one_round in threads.slices(len(trees), len(raw)):
-            yield (raw := raw + self._change(trees[one_round], X))
-
-    def _output(self, X: Any) -> Array:
-        return self._raw(X).T
-
-    def _probabilities(self, raw: Array) -> Array:
-        return self._loss.probabilities(raw).T
-
-    def staged_predict(self, X: Any) -> Iterator[Array]:
-        """`predict` after each round."""
-        return (raw[0] for raw in self._staged_raw(X))
-
-
-class StagedClassifier(base.Classifier):
-    """A classifier built in rounds, whose raw output has a row per class or one row for two."""
-
-    def _winner(self, raw: Array) -> Array:
-        return self.classes_.take(raw[0] > 0 if self.n_classes_ == 2 else raw.argmax(axis=0))
-
-    def predict(self, X: Any) -> Array:
-        """The class with the highest raw output."""
-        return self._winner(self._raw(X))
-
-    def predict_proba(self, X: Any) -> Array:
-        """The probability of each class."""
-        return self._probabilities(self._raw(X))
-
-    def decision_function(self, X: Any) -> Array:
-        """The raw output F: one number for two classes, and otherwise one for each class."""
-        return raw[0] if len(raw := self._raw(X)) == 1 else raw.T
-
-    def staged_decision_function(self, X: Any) -> Iterator[Array]:
-        """`decision_function` after each round."""
-        return (raw[0] if len(raw) == 1 else raw.T for raw in self._staged_raw(X))
-
-    def staged_predict_proba(self, X: Any) -> Iterator[Array]:
-        """`predict_proba` after each round."""
-        return map(self._probabilities, self._staged_raw(X))
-
-    def staged_predict(self, X: Any) -> Iterator[Array]:
-        """`predict` after each round."""
-        return map(self._winner, self._staged_raw(X))
-
-
-def boost_once(grow: Callable, loss: losses.Loss, rows: Rows, rate: float, rng: Array) -> list:
-    """One round: fit a tree to each negative gradient, choose its leaf values, and take a step."""
-    X, y, weight, raw = rows
-    g, h = loss.derivatives(y, raw, weight)
-    # K trees all push on the same probabilities, so each takes (K - 1) / K of its step.
-    damping, members = (len(raw) - 1) / len(raw) or 1.0, []
-    for k, seed in enumerate(randomness.draw_seeds(len(raw), rng)):
-        members.append(grow(-g[k], weight, seed))
-        tree = members[-1].tree_
-        leaves, n_nodes = tree.apply(X), tree.node_count
-        if loss.leaf_values:
-            steps = loss.leaf_values(y - raw[k], weight, leaves, n_nodes)
-        else:
-            steps = -damping * losses.ratio_by_leaf(weight * g[k], weight * h[k], leaves, n_nodes)
-        np.copyto(tree.value[:, 0, 0], steps, where=tree.children_left < 0)
-        raw[k] += (rate * steps).take(leaves)
-    return members
+def boost_once(
+    X: Array, F: Array, loss: CurrentLoss, fit_tree: Callable, rate: float
+) -> cart.DecisionTreeRegressor:
+    """Fit one more tree, and add its steps to F, the model's output on X."""
+    pseudo_residuals = loss.negative_gradient()
+    member = fit_tree(pseudo_residuals)
+    leaves = member.tree_.apply(X)  # the leaf that each row reaches
+    steps = loss.best_steps(leaves)  # one for each leaf
+    member.tree_.set_leaf_values(steps)
+    F += rate * steps[leaves]
+    return member
 
 
 class GradientBoosting(Booster, cart.TreeParameters):
@@ -161,22 +38,43 @@ class GradientBoosting(Booster, cart.TreeParameters):
     subsample: float = param(1.0, FRACTION)
     max_depth: int | None = 3
 
-    def _fit(self, X: Array, y: Array, weight: Array, table: Any) -> None:
+    def _fit(self, training: base.Training) -> None:
+        rng = generator(self.random_state)
+        validation = None
+        if self.n_iter_no_change is not None:
+            training, validation = self._hold_out(training, rng)
         self.estimators_: Any = []
-        self._boost(X, y, weight, self.n_estimators, self.n_iter_no_change is not None)
-        self.estimators_, self.n_estimators_ = np.array(self.estimators_), len(self.estimators_)
+        self.train_score_: Any = []
+        self._boost(training, validation, self.n_estimators, rng)
+        self.estimators_ = np.array(self.estimators_)
+        self.train_score_ = self._loss.reported_factor * np.array(self.train_score_)
+        self.n_estimators_ = len(self.estimators_)
 
-    def _rounds(self, rows: Rows, rng: Array) -> Iterator[list]:
-        template, n = cart.DecisionTreeRegressor._like(self)._adopt_schema(self), len(rows.y)
-        grow, in_bag = template._nursery(template._code(rows.X), n), rows
+    def _rounds(self, rows: Rows, rng: Array) -> Iterator[list[Tree]]:
+        template = cart.DecisionTreeRegressor._like(self)._for_table_of(self)
+        fit_copy = template._copier(template._code(rows.X), len(rows.y))
         for _ in range(self.n_estimators):
-            if self.subsample < 1:
-                drawn = randomness.draw(n, how_many(self.subsample, n), False, rng)
-                in_bag = rows._replace(weight=rows.weight * np.bincount(drawn, minlength=n))
-            self.estimators_.append(boost_once(grow, self._loss, in_bag, self.learning_rate, rng))
-            yield [member.tree_ for member in self.estimators_[-1]]
+            in_bag = self._subsample(rows, rng)
+            # With many classes, each has its own output F and its own tree.
+            current = self._loss.for_each_output(rows.y, rows.raw, in_bag.weight)
+            seeds = draw_seeds(len(current), rng)
+            members = []
+            for F, loss, seed in zip(rows.raw, current, seeds, strict=True):
+                fit_tree = partial(fit_copy, weight=in_bag.weight, seed=seed)
+                members.append(boost_once(rows.X, F, loss, fit_tree, self.learning_rate))
+            self.estimators_.append(members)
+            self.train_score_.append(in_bag.mean_loss(self._loss))
+            yield [member.tree_ for member in members]
 
-    def _trees(self) -> list:
+    def _subsample(self, rows: Rows, rng: Array) -> Rows:
+        """The same rows, with no weight on those that sit this round out."""
+        if self.subsample == 1:
+            return rows
+        n_rows = len(rows.y)
+        sample = draw(n_rows, how_many(self.subsample, n_rows), rng, replace=False)
+        return rows._replace(weight=rows.weight * times_drawn(sample, n_rows))
+
+    def _trees(self) -> list[Tree]:
         return [member.tree_ for member in self.estimators_.flat]
 
     @property
@@ -215,6 +113,9 @@ class GradientBoostingClassifier(StagedClassifier, GradientBoosting):
         One row per round. Leaves hold their steps before `learning_rate` is applied.
     n_estimators_ : int
         How many rounds ran.
+    train_score_ : array
+        The mean loss of each round's rows after it. As in scikit-learn, squared error is not
+        halved, and two classes' log loss is doubled.
 
     Examples
     --------
@@ -224,6 +125,10 @@ class GradientBoostingClassifier(StagedClassifier, GradientBoosting):
     """
 
     loss: str = param("log_loss", one_of("log_loss", "exponential"))
+
+    def _new_loss(self) -> losses.Loss:
+        kind = losses.Exponential if self.loss == "exponential" else losses.LogLoss
+        return kind(self.n_classes_)
 
 
 class GradientBoostingRegressor(base.Regressor, GradientBoosting):
@@ -247,3 +152,6 @@ class GradientBoostingRegressor(base.Regressor, GradientBoosting):
 
     loss: str = param("squared_error", REGRESSION_LOSSES)
     alpha: float = param(0.9, parameters.PROPER_FRACTION)
+
+    def _new_loss(self) -> losses.Loss:
+        return losses.regression_loss(self.loss, self.alpha)

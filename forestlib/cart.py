@@ -1,23 +1,41 @@
 """CART: binary trees for classes and for numbers."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 
-from forestlib import coding, gains, measures, ordering, sapling, weakest_link
+from forestlib import measures, weakest_link
+from forestlib._engine import coding
+from forestlib._engine.growing_tree import new_growing_tree
 from forestlib._engine.jit import Array
+from forestlib._engine.partition import new_partitioner
+from forestlib._engine.scratch import BestSplitter, RandomSplitter, new_splitter
 from forestlib._input import base, parameters
 from forestlib._input.parameters import FRACTION, NONE, how_many, integer, number, one_of, param
-from forestlib.growing import grow_tree
+from forestlib.growth.greedy import Grower
+from forestlib.growth.records import Rules
+from forestlib.tree import Tree
 
 # Only a float: 1.0 means every row, but the integer 1 is too few to split.
 SHARE = parameters.rule(float | np.floating, FRACTION.wording, FRACTION.allows)
 FEATURES = integer(1) | FRACTION | one_of("sqrt", "log2", None)
-FOR_CLASSES, FOR_NUMBERS = one_of("gini", "entropy", "log_loss"), one_of("squared_error")
+CLASS_CRITERIA = one_of("gini", "entropy", "log_loss")
+NUMBER_CRITERIA = one_of("squared_error")
+CATEGORY_SPLITS = one_of("auto", "subsets")
 
 
 def normalised(importances: Array) -> Array:
-    return importances / (importances.sum() or 1.0)
+    """Shares that add up to 1, or all zeros."""
+    total = importances.sum()
+    return importances / total if total > 0 else importances
+
+
+def most_leaves(n_rows: int, min_samples_leaf: int, max_depth: int, limit: int | None) -> int:
+    """The most leaves that a tree could have, so that its memory can be set aside."""
+    by_rows = max(n_rows // min_samples_leaf, 1)
+    by_depth = 2 ** min(max_depth, 31)
+    return int(min(by_rows, by_depth, limit or by_rows))
 
 
 class TreeParameters(base.TableEstimator):
@@ -31,58 +49,83 @@ class TreeParameters(base.TableEstimator):
     max_leaf_nodes: int | None = param(None, integer(2) | NONE)
     min_impurity_decrease: float = param(0.0, number(0))
     ccp_alpha: float = param(0.0, number(0))
-    category_splits: str = param("auto", one_of("auto", "subsets"))
+    category_splits: str = param("auto", CATEGORY_SPLITS)
 
 
 class DecisionTree(base.SingleTree, TreeParameters):
     """What the classifier and the regressor share, which is all but the kind of target."""
 
+    criterion: str = param("squared_error", NUMBER_CRITERIA)
     splitter: str = param("best", one_of("best", "random"))
     ccp_cost = "impurity"
 
-    def _fit(self, X: Array, y: Array, weight: Array, table: Any) -> None:
-        self._grow(self._workshop(self._code(X), len(X)), y, weight)
+    def _grow(self, training: base.Training) -> Tree:
+        grower = self._grower(self._code(training.X), len(training.y))
+        return self._grow_with(grower, training.y, training.weight)
+
+    def _code(self, X: Any) -> coding.CodedTable:
+        if self.splitter == "random":
+            return coding.keep_values(X, self._schema.subsets)
+        return coding.rank_features(X, self._schema.subsets)
+
+    def _grower(self, table: coding.CodedTable, n_rows: int) -> Grower:
+        """This tree's parameters as plain numbers, and the memory that growing it needs."""
+        n_features = len(table.missing)
+        n_classes = vars(self).get("n_classes_", 1)
+        most_categories = table.n_categories.max()
+        rules = Rules(
+            max_features=min(how_many(self.max_features, n_features), n_features),
+            max_depth=int(self.max_depth or n_rows),
+            min_samples_split=how_many(self.min_samples_split, n_rows, np.ceil),
+            min_samples_leaf=how_many(self.min_samples_leaf, n_rows, np.ceil),
+            min_impurity_decrease=float(self.min_impurity_decrease),
+        )
+        n_leaves = most_leaves(n_rows, rules.min_samples_leaf, rules.max_depth, self.max_leaf_nodes)
+        best_first = self.max_leaf_nodes is not None
+        tree = new_growing_tree(n_leaves, n_classes, most_categories, best_first)
+        splitter = new_splitter(
+            RandomSplitter if self.splitter == "random" else BestSplitter,
+            table,
+            n_rows=n_rows,
+            n_classes=n_classes,
+            max_nodes=len(tree.nodes),
+            criterion=measures.CRITERIA[self.criterion],
+            min_samples_leaf=rules.min_samples_leaf,
+            min_weight_fraction_leaf=float(self.min_weight_fraction_leaf),
+        )
+        return Grower(tree, new_partitioner(n_rows, most_categories), splitter, rules)
+
+    def _grow_with(self, grower: Grower, y: Array, weight: Array) -> Tree:
+        self.max_features_ = grower.rules.max_features
+        tree = grower.grow(y, self._weigh_classes(y, weight), self.random_state)
+        if self.ccp_alpha > 0:
+            return weakest_link.Prunings(tree, self.ccp_cost).at(self.ccp_alpha)
+        return tree
 
     @classmethod
     def _like(cls, owner: base.TableEstimator) -> Self:
         """A tree with those of an ensemble's parameters that a tree has too."""
-        return cls(**{name: getattr(owner, name) for name in cls._rules if hasattr(owner, name)})
+        shared = [name for name in cls._rules if hasattr(owner, name)]
+        return cls(**{name: getattr(owner, name) for name in shared})
 
-    def _adopt_schema(self, owner: base.TableEstimator) -> Self:
+    def _for_table_of(self, owner: base.TableEstimator) -> Self:
         """A copy that knows the columns, and for a classifier the classes, of a fitted `owner`."""
         names = ["n_features_in_", "feature_names_in_", "categories_", "_columns", "_schema"]
-        names += ["classes_", "n_classes_"] if isinstance(self, base.Classifier) else []
-        return self._copy(**{name: vars(owner)[name] for name in names if name in vars(owner)})
+        if isinstance(self, base.Classifier):
+            names += ["classes_", "n_classes_"]
+        known = vars(owner)
+        return self._copy(**{name: known[name] for name in names if name in known})
 
-    def _code(self, X: Array) -> coding.Coded:
-        return coding.rank_features(X, self._schema.subsets, at_random=self.splitter == "random")
+    def _copier(self, table: coding.CodedTable, n_rows: int) -> Callable[..., Self]:
+        """A function that fits copies of this tree, for an ensemble that has coded its table."""
+        grower = self._grower(table, n_rows)
 
-    def _workshop(self, table: coding.Coded, n_rows: int) -> tuple[Any, Any, Any]:
-        """The rules for this tree's growth on a table, and the scratch memory that it needs."""
-        depth, n_features = int(self.max_depth or n_rows), len(table.missing)
-        n_tried = min(how_many(self.max_features, n_features), n_features)
-        plan = measures.CRITERIA[self.criterion], n_tried, depth, self.max_leaf_nodes is not None
-        min_split = how_many(self.min_samples_split, n_rows, np.ceil)
-        min_leaf = how_many(self.min_samples_leaf, n_rows, np.ceil)
-        shares = float(self.min_weight_fraction_leaf), float(self.min_impurity_decrease)
-        rules = gains.Rules(*plan, min_split, min_leaf, *shares)
-        most, n_values = n_rows // min_leaf or 1, vars(self).get("n_classes_", 1)
-        max_leaves = int(min(self.max_leaf_nodes or n_rows, 2 ** min(depth, 31), most))
-        # Histograms put a feature's bins on the bench, and those may outnumber the rows.
-        bench = ordering.new_bench(max(n_rows, 1 + table.missing.max()), n_features, n_values)
-        return rules, bench, sapling.new_sapling(table, n_rows, max_leaves, n_values)
+        def fit_copy(y: Array, weight: Array, seed: int) -> Self:
+            copy = self._copy(random_state=seed)
+            copy.tree_ = copy._grow_with(grower, y, weight)
+            return copy
 
-    def _nursery(self, table: coding.Coded, n_rows: int) -> Any:
-        """A function that grows copies of this tree, for an ensemble that has coded its table."""
-        workshop = self._workshop(table, n_rows)
-        return lambda y, weight, seed: self._copy(random_state=seed)._grow(workshop, y, weight)
-
-    def _grow(self, workshop: tuple, y: Array, weight: Array) -> Self:
-        self.tree_ = grow_tree(y, self._weigh_classes(y, weight), self.random_state, workshop)
-        if self.ccp_alpha:
-            self.tree_ = weakest_link.Prunings(self.tree_, self.ccp_cost).at(self.ccp_alpha)
-        self.max_features_ = workshop[0].max_features
-        return self
+        return fit_copy
 
     def apply(self, X: Any) -> Array:
         """The index of the leaf that each row reaches."""
@@ -163,7 +206,7 @@ class DecisionTreeClassifier(base.Classifier, DecisionTree):
     ['Adelie'] 0.96
     """
 
-    criterion: str = param("gini", FOR_CLASSES)
+    criterion: str = param("gini", CLASS_CRITERIA)
     class_weight: dict | str | None = param(None, parameters.CLASS_WEIGHT)
     ccp_cost: str = param("impurity", one_of("impurity", "misclassification"))
 
@@ -180,5 +223,3 @@ class DecisionTreeRegressor(base.Regressor, DecisionTree):
     >>> tree.predict([[0], [100]])
     array([ 2., 11.])
     """
-
-    criterion: str = param("squared_error", FOR_NUMBERS)

@@ -5,75 +5,132 @@ and they predict from the encoded matrix. Any other member gets the user's table
 """
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone, is_classifier
+from sklearn.dummy import DummyClassifier
 from sklearn.utils.validation import has_fit_parameter
 
-from forestlib import cart, coding
+from forestlib import cart
+from forestlib._engine.coding import CodedTable
 from forestlib._engine.jit import Array
-from forestlib._input import base, parameters, tables
+from forestlib._input import base, tables
+
+FitMember = Callable[[Array, int], Any]  # from the rows' weights and a seed to a fitted member
 
 
-def start_fitting(template: Any, data: Any, y: Array) -> Callable[[Array, int, Array], Any]:
-    """A function that fits a member, given row weights, a seed and columns. One for each thread."""
-    if isinstance(data, coding.Coded):
-        grow_copy = template._nursery(data, len(y))
-        return lambda weight, seed, _: grow_copy(y, weight, seed)
+class OwnTrees(NamedTuple):
+    """A recipe for members that are forestlib's trees. It can be sent to another process."""
 
-    def fit_clone(weight: Array, seed: int, features: Array) -> Any:
-        seeds = {name: seed for name in template.get_params() if name.endswith("random_state")}
-        member, rows = clone(template).set_params(**seeds), np.flatnonzero(weight)
-        table = data.take(features, axis=1)
+    template: cart.DecisionTree
+    table: CodedTable
+    y: Array
+
+    def start(self) -> FitMember:
+        """Set aside the memory that fitting needs. Each thread calls this for itself."""
+        return partial(self.template._copier(self.table, len(self.y)), self.y)
+
+
+class Clones(NamedTuple):
+    """A recipe for members of any other kind."""
+
+    template: Any
+    table: tables.Table
+    y: Array
+    columns_by_seed: dict[int, Array] | None
+
+    def start(self) -> FitMember:
+        return self.fit
+
+    def fit(self, weight: Array, seed: int) -> Any:
+        rows = np.flatnonzero(weight)
+        member = self.new_member(seed, self.y[rows])
+        table = self.table
+        if self.columns_by_seed is not None:
+            table = tables.take_columns(table, self.columns_by_seed[seed])
         if has_fit_parameter(member, "sample_weight"):
-            return member.fit(table.take(rows, axis=0), y[rows], sample_weight=weight[rows])
+            sample = tables.take_rows(table, rows)
+            return member.fit(sample, self.y[rows], sample_weight=weight[rows])
         if (weight % 1).any():
             raise ValueError(f"{type(member).__name__} does not accept sample_weight.")
         rows = rows.repeat(weight[rows].astype(np.intp))  # whole weights can become repeats
-        return member.fit(table.take(rows, axis=0), y[rows])
+        return member.fit(tables.take_rows(table, rows), self.y[rows])
 
-    return fit_clone
+    def new_member(self, seed: int, y: Array) -> Any:
+        is_ours = isinstance(self.template, base.TableEstimator)
+        if is_classifier(self.template) and not is_ours and (y == y[0]).all():
+            # Many classifiers refuse a sample of one class, from which there is one thing to learn.
+            return DummyClassifier()
+        seeded = [name for name in self.template.get_params() if name.endswith("random_state")]
+        return clone(self.template).set_params(**dict.fromkeys(seeded, seed))
 
 
-class Ensemble(base.TableEstimator):
-    """An estimator made of fitted copies of another."""
+def kind_of_tree(owner: base.TableEstimator) -> type[cart.DecisionTree]:
+    return cart.DecisionTreeClassifier if is_classifier(owner) else cart.DecisionTreeRegressor
 
-    verbose: int = parameters.param(0, parameters.integer(0))
 
-    @property
-    def _kind_of_tree(self) -> type[cart.DecisionTree]:
-        return cart.DecisionTreeClassifier if is_classifier(self) else cart.DecisionTreeRegressor
-
-    def _plan(self, estimator: Any, X: Array, y: Array, table: Any, all_features: bool) -> tuple:
-        """The arguments of `start_fitting`, which can be sent to another process."""
-        estimator = self._kind_of_tree() if estimator is None else estimator
-        if is_classifier(estimator) != is_classifier(self):
-            raise ValueError(f"estimator must be a {self.__sklearn_tags__().estimator_type}.")
-        self._own_trees = all_features and type(estimator) is self._kind_of_tree
-        if not self._own_trees:
-            return estimator, table, self.classes_[y] if is_classifier(self) else y
-        template = clone(estimator)._adopt_schema(self)
+def recipe_for(
+    owner: Any,
+    estimator: Any,
+    training: base.Training,
+    columns_by_seed: dict[int, Array] | None = None,
+) -> OwnTrees | Clones:
+    """How an ensemble is to fit copies of `estimator`: on all columns, or each on its own."""
+    if is_classifier(estimator) != is_classifier(owner):
+        raise ValueError(f"estimator must be a {owner.__sklearn_tags__().estimator_type}.")
+    if type(estimator) is kind_of_tree(owner) and columns_by_seed is None:
+        template = clone(estimator)._for_table_of(owner)
         template._check_parameters()
-        return template, template._code(X), y.astype(np.float64)
-
-    def _for_members(self, X: Any, training: bool = False) -> tables.Table:
-        """Check X, and return it in the form that `_consult` takes."""
-        matrix = self._encode(X, training)
-        return matrix if self._own_trees else tables.as_table(X)
-
-    def _vote(self, member: Any, table: Any) -> Array:
-        """The index of the class that a member predicts for each row."""
-        if self._own_trees:
-            return member.tree_.value[:, 0].argmax(axis=1).take(member.tree_.apply(table))
-        return np.searchsorted(self.classes_, member.predict(table))
+        return OwnTrees(template, template._code(training.X), training.y.astype(np.float64))
+    y = owner.classes_[training.y] if is_classifier(owner) else training.y
+    return Clones(estimator, training.table, y, columns_by_seed)
 
 
-class MemberImportances:
-    """For an ensemble whose members all see the same columns, so that their importances line up."""
+def table_for_members(owner: Any, X: Any, training: bool = False) -> tables.Table:
+    """Check X, and return it in the form that the ensemble's members read."""
+    matrix = owner._encode(X, training)
+    return matrix if owner._own_trees else tables.as_table(X)
 
-    @property
-    def feature_importances_(self: Any) -> Array:
-        """The mean of the members' importances, weighted by their say if they have one."""
-        shares = [member.feature_importances_ for member in self.estimators_]
-        return cart.normalised(np.average(shares, 0, vars(self).get("estimator_weights_")))
+
+class Voter(NamedTuple):
+    """A fitted member, as its ensemble consults it."""
+
+    member: Any
+    is_own_tree: bool
+    classes: Array | None  # the ensemble's; None if it predicts numbers
+    columns: Array | None = None  # None for all of them
+    is_soft: bool = True
+
+    def own_columns(self, table: tables.Table) -> tables.Table:
+        return table if self.columns is None else tables.take_columns(table, self.columns)
+
+    def vote(self, table: tables.Table) -> Array:
+        """The index of the class that it predicts for each row."""
+        if self.is_own_tree:
+            tree = self.member.tree_
+            return tree.value[:, 0].argmax(axis=1).take(tree.apply(table))
+        assert self.classes is not None
+        return np.searchsorted(self.classes, self.member.predict(self.own_columns(table)))
+
+    def opinion(self, table: tables.Table) -> Array:
+        """For each row, one number, or one for each of the ensemble's classes."""
+        if self.is_own_tree and self.is_soft:
+            return self.member.tree_.predict(table)
+        if self.classes is None:
+            return np.reshape(self.member.predict(self.own_columns(table)), (-1, 1))
+        n_rows = table.shape[0]
+        opinion = np.zeros((n_rows, len(self.classes)))
+        if self.is_soft and hasattr(self.member, "predict_proba"):
+            known = np.searchsorted(self.classes, self.member.classes_)  # its rows may lack some
+            opinion[:, known] = self.member.predict_proba(self.own_columns(table))
+        else:
+            opinion[np.arange(n_rows), self.vote(table)] = 1
+        return opinion
+
+
+def mean_importances(members: list, says: Array | None = None) -> Array:
+    """The mean of the members' importances, weighted by their says if they have them."""
+    shares = [member.feature_importances_ for member in members]
+    return cart.normalised(np.average(shares, axis=0, weights=says))

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from forestlib import bagging, cart, ensemble
+from forestlib._engine.jit import Array
 from forestlib._input import base
 from forestlib._input.parameters import CLASS_WEIGHT, integer, param
 
 
-class Forest(ensemble.MemberImportances, bagging.Bagging, cart.TreeParameters):
+class Forest(bagging.Bagging, cart.TreeParameters):
     """Bagging whose members are trees, built from the forest's own parameters."""
 
     n_estimators: int = param(100, integer(1), positional=True)
@@ -17,16 +18,21 @@ class Forest(ensemble.MemberImportances, bagging.Bagging, cart.TreeParameters):
     @property
     def estimator(self) -> cart.DecisionTree:
         """The tree that is copied. Class weights act on the samples, not on it."""
-        return self._kind_of_tree._like(self)._copy(class_weight=None)
+        return ensemble.kind_of_tree(self)._like(self)._copy(class_weight=None)
 
-    def _draw_features(self, rng: np.ndarray) -> list[np.ndarray]:
-        """Every tree sees every column. `max_features` is for its nodes."""
-        return [np.arange(self.n_features_in_)] * self.n_estimators
+    def _template(self) -> cart.DecisionTree:
+        return self.estimator
 
-    def apply(self, X: Any) -> np.ndarray:
-        """The leaf that each row reaches in each tree, as an array of rows by trees."""
-        X = self._encode(X)
-        return np.column_stack([member.tree_.apply(X) for member in self.estimators_])
+    @property
+    def feature_importances_(self) -> Array:
+        """The mean of the trees' importances."""
+        return ensemble.mean_importances(self.estimators_)
+
+    def apply(self, X: Any) -> Array:
+        """The leaf that each row reaches in each tree: rows by trees."""
+        X = self._encode(X)  # as numbers
+        leaves = [member.tree_.apply(X) for member in self.estimators_]
+        return np.column_stack(leaves)
 
 
 class RandomForestClassifier(base.Classifier, Forest):
@@ -44,7 +50,7 @@ class RandomForestClassifier(base.Classifier, Forest):
     True
     """
 
-    criterion: str = param("gini", cart.FOR_CLASSES)
+    criterion: str = param("gini", cart.CLASS_CRITERIA)
     max_features: float | str | None = "sqrt"
     class_weight: dict | str | None = param(None, CLASS_WEIGHT)
     voting: str = param("soft", bagging.VOTING)
@@ -65,11 +71,11 @@ class RandomForestRegressor(base.Regressor, Forest):
     True
     """
 
-    criterion: str = param("squared_error", cart.FOR_NUMBERS)
+    criterion: str = param("squared_error", cart.NUMBER_CRITERIA)
     max_features: float | str | None = 1.0
 
 
-class ExtraTreesClassifier(RandomForestClassifier):
+class ExtraTreesClassifier(base.Classifier, Forest):
     """A forest whose nodes keep the best of a few random cuts, and whose trees see every row.
 
     The parameters are those of `RandomForestClassifier`, with `bootstrap` off by default.
@@ -83,11 +89,14 @@ class ExtraTreesClassifier(RandomForestClassifier):
     """
 
     splitter = "random"
-
     bootstrap: bool = False
+    criterion: str = param("gini", cart.CLASS_CRITERIA)
+    max_features: float | str | None = "sqrt"
+    class_weight: dict | str | None = param(None, CLASS_WEIGHT)
+    voting: str = param("soft", bagging.VOTING)
 
 
-class ExtraTreesRegressor(RandomForestRegressor):
+class ExtraTreesRegressor(base.Regressor, Forest):
     """Extra-Trees that predict a number.
 
     The parameters are those of `RandomForestRegressor`, with `bootstrap` off by default.
@@ -100,5 +109,6 @@ class ExtraTreesRegressor(RandomForestRegressor):
     """
 
     splitter = "random"
-
     bootstrap: bool = False
+    criterion: str = param("squared_error", cart.NUMBER_CRITERIA)
+    max_features: float | str | None = 1.0

@@ -9,17 +9,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import chdtrc, ndtri
+from scipy.special import chdtrc as chi_square_tail
+from scipy.special import ndtri
+
+from forestlib._engine.jit import step
 
 SQUARED_ERROR, GINI, ENTROPY = range(3)
 CRITERIA = {"squared_error": SQUARED_ERROR, "gini": GINI, "entropy": ENTROPY, "log_loss": ENTROPY}
 
 
+@step
 def entropy_term(share: Any) -> Any:
     """-p log2(p), for one share or an array of them. A share of zero gives zero."""
     return -share * np.log2(np.maximum(share, 1e-300))
 
 
+@step
 def entropy(counts: np.ndarray) -> float:
     """H = -sum of p log2(p) over the class shares p, in bits.
 
@@ -36,6 +41,7 @@ def entropy(counts: np.ndarray) -> float:
     return bits
 
 
+@step
 def gini(counts: np.ndarray) -> float:
     """G = sum of p (1 - p): the chance that two rows drawn at random differ in class.
 
@@ -44,9 +50,11 @@ def gini(counts: np.ndarray) -> float:
     >>> print(gini(np.array([7, 7])), gini(np.array([14, 0])))
     0.5 0.0
     """
-    total, chance = counts.sum(), 0.0
+    total = counts.sum()
+    chance = 0.0
     for count in counts:
-        chance += count / total * (1 - count / total)
+        share = count / total
+        chance += share * (1 - share)
     return chance
 
 
@@ -60,7 +68,10 @@ def count_table(column: ArrayLike, labels: ArrayLike) -> pd.DataFrame:
     >>> count_table(X["outlook"], y).T.to_dict("list")
     {'overcast': [0, 4], 'rainy': [2, 3], 'sunny': [3, 2]}
     """
-    return pd.crosstab(*(pd.Series(cells).reset_index(drop=True) for cells in (column, labels)))
+    # Rows are matched by position, whatever index they had.
+    column = pd.Series(column).reset_index(drop=True)
+    labels = pd.Series(labels).reset_index(drop=True)
+    return pd.crosstab(column, labels)
 
 
 def expected_entropy(table: ArrayLike) -> float:
@@ -72,8 +83,11 @@ def expected_entropy(table: ArrayLike) -> float:
     0.6935
     """
     branches = np.asarray(table, dtype=float)
-    # Σ_v |S_v| / |S| · H(S_v)
-    return float(sum(branch.sum() * entropy(branch) for branch in branches) / branches.sum())
+    bits = 0.0
+    for branch in branches:
+        share = branch.sum() / branches.sum()  # |S_v| / |S|
+        bits += share * entropy(branch)
+    return float(bits)
 
 
 def information_gain(table: ArrayLike) -> float:
@@ -85,8 +99,8 @@ def information_gain(table: ArrayLike) -> float:
     0.2467
     """
     class_totals = np.asarray(table, dtype=float).sum(axis=0)
-    # Gain = H(S) - Σ_v |S_v| / |S| · H(S_v)
-    return max(0.0, float(entropy(class_totals)) - expected_entropy(table))
+    gain = entropy(class_totals) - expected_entropy(table)
+    return max(0.0, float(gain))  # rounding can turn 0 into -1e-16
 
 
 def split_information(table: ArrayLike) -> float:
@@ -109,8 +123,15 @@ def gain_ratio(table: ArrayLike) -> float:
     >>> round(gain_ratio([[0, 4], [2, 3], [3, 2]]), 4)
     0.1564
     """
-    # GainRatio = Gain / SplitInfo
-    return information_gain(table) / (split_information(table) or np.inf)
+    if split_information(table) == 0:
+        return 0.0
+    return information_gain(table) / split_information(table)
+
+
+def without_empty_lines(table: ArrayLike) -> np.ndarray:
+    """A count table without its empty branches and absent classes."""
+    counts = np.asarray(table, dtype=float)
+    return counts[counts.any(axis=1)][:, counts.any(axis=0)]
 
 
 def chi_square_p_value(table: ArrayLike) -> float:
@@ -126,15 +147,17 @@ def chi_square_p_value(table: ArrayLike) -> float:
     >>> round(chi_square_p_value([[2, 3], [4, 0], [3, 2]]), 3)
     0.17
     """
-    counts = np.asarray(table, dtype=float)
-    observed = counts[counts.any(axis=1)][:, counts.any(axis=0)]
-    if min(observed.shape) < 2:
+    observed = without_empty_lines(table)
+    n_branches, n_classes = observed.shape
+    if n_branches < 2 or n_classes < 2:
         return 1.0
-    # If branch and class were unrelated, every branch would have the node's class shares.
-    expected = np.outer(observed.sum(axis=1), observed.sum(axis=0) / observed.sum())
-    chi_square = np.sum((observed - expected) ** 2 / expected)  # χ² = Σ (O - E)² / E
-    degrees_of_freedom = (observed.shape[0] - 1) * (observed.shape[1] - 1)
-    return float(chdtrc(degrees_of_freedom, chi_square))
+    # If the split were useless, every branch would have the node's shares.
+    branch_sizes = observed.sum(axis=1)
+    class_shares = observed.sum(axis=0) / observed.sum()
+    expected = np.outer(branch_sizes, class_shares)
+    chi_square = np.sum((observed - expected) ** 2 / expected)
+    degrees_of_freedom = (n_branches - 1) * (n_classes - 1)
+    return float(chi_square_tail(degrees_of_freedom, chi_square))
 
 
 def pessimistic_errors(n: float, errors: float, confidence: float) -> float:

@@ -4,7 +4,7 @@ A tree is grown and pruned as linked `Node` objects, which hold nothing but ques
 works out which rows reach each. A `MultiwayTree` then records it all in arrays.
 """
 
-from collections import deque, namedtuple
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -26,20 +26,46 @@ class Rows(NamedTuple):
         return np.bincount(self.y[self.ids], self.weight, minlength=n_classes)
 
 
-# A test with a branch for each category or each side of a threshold; at a leaf, none.
-Question = namedtuple("Question", "feature n_branches threshold", defaults=(-2, 0, np.nan))
+class Question(NamedTuple):
+    """A test with a branch for each category or each side of a threshold; at a leaf, none."""
+
+    feature: int = -2
+    n_branches: int = 0
+    threshold: float = np.nan
 
 
 class Node:
     """A question, and the subtree that follows each answer. It starts as a leaf."""
 
-    question, children = Question(), list["Node"]()
+    def __init__(self) -> None:
+        self.question = Question()
+        self.children: list[Node] = []
 
 
-def divide(rows: Rows, question: Question, shares: Array | None = None) -> Iterator[Rows]:
-    """The rows in each branch. A row that cannot answer goes down them all, in fractions.
+def group_by_answer(rows: Rows, question: Question) -> tuple[list[Rows], Rows]:
+    """The rows that give each answer, and those that lack the feature."""
+    values = rows.X[rows.ids, question.feature]
+    answers = values if np.isnan(question.threshold) else values > question.threshold
+    # "Missing" is an extra, last answer.
+    answers = np.where(np.isnan(values), question.n_branches, answers).astype(np.intp)
+    ends = np.bincount(answers, minlength=question.n_branches).cumsum()[: question.n_branches]
+    groups = []
+    for places in np.split(answers.argsort(kind="stable"), ends):
+        groups.append(Rows(rows.ids[places], rows.weight[places], rows.X, rows.y))
+    return groups[:-1], groups[-1]
 
-    A branch's fraction is its share of the weight that could answer, unless `shares` are given.
+
+def with_fraction_of(blank: Rows, group: Rows, share: float) -> Rows:
+    """The rows of `group`, and that `share` of each row of `blank`."""
+    if share == 0 or len(blank.ids) == 0:
+        return group
+    ids = np.concatenate([group.ids, blank.ids])
+    weight = np.concatenate([group.weight, share * blank.weight])
+    return Rows(ids, weight, group.X, group.y)
+
+
+def divide(rows: Rows, question: Question, shares: Array | None = None) -> list[Rows]:
+    """Each branch's rows. One that cannot answer takes them all, in fractions.
 
     Examples
     --------
@@ -49,31 +75,25 @@ def divide(rows: Rows, question: Question, shares: Array | None = None) -> Itera
     [0 1 2 4] [1.0, 1.0, 1.0, 0.75]
     [3 4] [1.0, 0.25]
     """
-    values, n_branches = rows.X[rows.ids, question.feature], question.n_branches
-    answers = values if np.isnan(question.threshold) else values > question.threshold
-    # Group the rows by their answer, with "missing" as an extra, last answer.
-    answers = np.where(np.isnan(values), n_branches, answers).astype(np.intp)
-    ends = np.bincount(answers, minlength=n_branches).cumsum()[:n_branches]
-    *groups, missing = np.split(answers.argsort(kind="stable"), ends)
-    sizes = np.bincount(answers, rows.weight, minlength=n_branches)[:n_branches]
-    for group, share in zip(groups, sizes / sizes.sum() if shares is None else shares, strict=True):
-        chosen = np.concatenate([group, missing]) if share > 0 else group
-        weight = rows.weight[chosen]
-        weight[len(group) :] *= share
-        yield Rows(rows.ids[chosen], weight, rows.X, rows.y)
+    groups, blank = group_by_answer(rows, question)
+    if shares is None:  # in training; a prediction uses training's shares
+        sizes = np.array([group.weight.sum() for group in groups])
+        shares = sizes / sizes.sum()
+    branches = []
+    for group, share in zip(groups, shares, strict=True):
+        branches.append(with_fraction_of(blank, group, share))
+    return branches
 
 
 def walk(root: Node, rows: Rows) -> Iterator[tuple[Node, Rows, int]]:
-    """Every node with the rows that reach it and its depth, level by level.
-
-    The caller may change a node that it is handed: the walk goes on to its new children.
-    """
-    queue = deque([(root, rows, 0)])
-    while queue:
-        node, rows, depth = queue.popleft()
+    """Every node with the rows that reach it and its depth, level by level."""
+    waiting = deque([(root, rows, 0)])
+    while waiting:
+        node, rows, depth = waiting.popleft()
         yield node, rows, depth
-        parts = zip(node.children, divide(rows, node.question), strict=False)  # none at a leaf
-        queue.extend((child, part, depth + 1) for child, part in parts)
+        if node.children:
+            for child, part in zip(node.children, divide(rows, node.question), strict=True):
+                waiting.append((child, part, depth + 1))
 
 
 class MultiwayTree:
@@ -96,16 +116,28 @@ class MultiwayTree:
     """
 
     def __init__(self, root: Node, all_rows: Rows, n_classes: int) -> None:
-        records = []
+        questions = []
+        saw_missing = []
+        class_weights = []
         for node, rows, depth in walk(root, all_rows):
-            lacks = bool(node.children) and np.isnan(rows.X[rows.ids, node.question.feature]).any()
-            records.append((*node.question, lacks, depth, rows.class_weights(n_classes)))
-        columns = map(np.array, zip(*records, strict=True))
-        self.feature, self.n_children, self.threshold, self.saw_missing, depths, counts = columns
-        self.max_depth, self.n_leaves = int(depths[-1]), int(np.sum(self.n_children == 0))
+            questions.append(node.question)
+            has_blank = (
+                bool(node.children) and np.isnan(rows.X[rows.ids, node.question.feature]).any()
+            )
+            saw_missing.append(has_blank)
+            class_weights.append(rows.class_weights(n_classes))
+            self.max_depth = depth
+        self.feature = np.array([question.feature for question in questions])
+        self.n_children = np.array([question.n_branches for question in questions])
+        self.threshold = np.array([question.threshold for question in questions])
+        self.saw_missing = np.array(saw_missing)
+        self.n_leaves = int(np.sum(self.n_children == 0))
         # Nodes are numbered level by level, so a node's children stop just before ends[node].
-        self.weighted_n_node_samples, self.ends = counts.sum(axis=1), 1 + self.n_children.cumsum()
-        parent = np.append(0, np.arange(len(records)).repeat(self.n_children))
+        self.ends = 1 + self.n_children.cumsum()
+
+        counts = np.array(class_weights)
+        self.weighted_n_node_samples = counts.sum(axis=1)
+        parent = np.append(0, np.arange(len(questions)).repeat(self.n_children))
         counts = np.where(counts.any(axis=1, keepdims=True), counts, counts[parent])
         self.value = (counts / counts.sum(axis=1, keepdims=True))[:, None]
 

@@ -1,20 +1,20 @@
 """Post-pruning. Each function takes a fitted CART tree and returns a pruned copy."""
 
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-import pandas as pd
 from sklearn.base import clone, is_classifier
 from sklearn.model_selection import check_cv
 from sklearn.utils import Bunch
 
 from forestlib import cart, measures, weakest_link
 from forestlib._engine.jit import Array
-from forestlib._input import base, tables
+from forestlib._input import tables, targets
 from forestlib._input.parameters import integer, number, require, rule
 from forestlib.tree import Tree
 
 Model = TypeVar("Model", bound=cart.DecisionTree)
+ROUNDING = 1 + 1e-12  # errors that differ by less than this factor are equal
 CART = rule(cart.DecisionTree, "a DecisionTreeClassifier or DecisionTreeRegressor")
 
 
@@ -31,37 +31,50 @@ def prune_at_depth(model: Model, depth: int) -> Model:
     """
     require("model", model, CART)
     require("depth", depth, integer(0))
-    cut = np.isin(range(model.tree_.node_count), model.tree_.levels()[depth : depth + 1])
+    cut = np.zeros(model.tree_.node_count, dtype=bool)
+    for level in model.tree_.levels()[depth:]:
+        cut[level] = True
     return model._copy(tree_=model.tree_.pruned(cut))
 
 
 def prune_bottom_up(tree: Tree, errors_as_leaf: Array) -> Tree:
-    """From the bottom up, replace a subtree by a leaf whenever the leaf errs no more."""
+    """Replace a subtree by a leaf whenever the leaf errs no more."""
     errors = errors_as_leaf.copy()  # of each node's subtree, once pruned
     cut = np.zeros(tree.node_count, dtype=bool)
-    for level in reversed(tree.levels()):
-        splits = level[tree.children_left[level] > 0]
-        as_subtree = errors[tree.children_left[splits]] + errors[tree.children_right[splits]]
-        cut[splits] = errors_as_leaf[splits] <= as_subtree * (1 + 1e-12)
-        errors[splits] = np.minimum(errors_as_leaf[splits], as_subtree)
+    for node in reversed(tree.splits()):  # children before their parents
+        left, right = tree.children(node)
+        errors_as_subtree = errors[left] + errors[right]
+        if errors_as_leaf[node] <= errors_as_subtree * ROUNDING:
+            cut[node] = True
+        else:
+            errors[node] = errors_as_subtree
     return tree.pruned(cut)
 
 
-def losses_on_paths(model: Model, X: Any, y: Any, weight: Any) -> tuple[Array, Array, Array]:
+class Visits(NamedTuple):
     """For each visit of a row to a node: the node, the weight, and the loss of stopping there."""
-    paths, value = model.decision_path(X), model.tree_.value[:, 0]
+
+    node: Array
+    weight: Array
+    loss: Array
+
+
+def visits_to_nodes(model: Any, X: Any, y: Any, sample_weight: Any) -> Visits:
+    paths = model.decision_path(X)
     rows, nodes = paths.nonzero()
-    y, weight = base.one_per_row("y", y, paths.shape[0]), base.read_weights(weight, paths.shape[0])
-    if is_classifier(model):
-        actual = pd.Index(model.classes_.tolist()).get_indexer(y)
-        if (actual < 0).all() and len(y) > 1:
-            raise ValueError(f"y must hold labels like those of fit, {model.classes_}.")
-        losses = value.argmax(axis=1)[nodes] != actual[rows]
-        # An unseen label has the index -1, which picks the 1 at the end.
-        weight *= np.append(getattr(model, "class_weight_", np.ones(model.n_classes_)), 1)[actual]
-    else:
-        losses = (value[nodes, 0] - base.finite_numbers("y", y)[rows]) ** 2
-    return nodes, weight[rows], losses
+    y = targets.one_per_row("y", y, paths.shape[0])
+    weight = targets.read_weights(sample_weight, len(y))
+    value = model.tree_.value[:, 0]
+    if not is_classifier(model):
+        residuals = value[nodes, 0] - targets.finite_numbers("y", y)[rows]
+        return Visits(nodes, weight[rows], residuals**2)
+
+    actual = targets.class_indices(y, model.classes_)
+    if (actual < 0).all() and len(y) > 1:
+        raise ValueError(f"y must hold labels like those of fit, {model.classes_}.")
+    factors = getattr(model, "class_weight_", np.ones(model.n_classes_))
+    weight *= np.append(factors, 1)[actual]  # an unseen label's index, -1, picks the 1
+    return Visits(nodes, weight[rows], value.argmax(axis=1)[nodes] != actual[rows])
 
 
 def prune_reduced_error(model: Model, X: Any, y: Any, sample_weight: Any = None) -> Model:
@@ -77,8 +90,8 @@ def prune_reduced_error(model: Model, X: Any, y: Any, sample_weight: Any = None)
     (3, 2)
     """
     require("model", model, CART)
-    nodes, weight, losses = losses_on_paths(model, X, y, sample_weight)
-    errors = np.bincount(nodes, weight * losses, model.tree_.node_count)
+    visits = visits_to_nodes(model, X, y, sample_weight)
+    errors = np.bincount(visits.node, visits.weight * visits.loss, model.tree_.node_count)
     return model._copy(tree_=prune_bottom_up(model.tree_, errors))
 
 
@@ -121,6 +134,26 @@ def prune_cost_complexity(model: Model, alpha: float) -> Model:
     return model._copy(tree_=tree, ccp_alpha=max(alpha, model.ccp_alpha))
 
 
+def cross_validate_prunings(
+    full: Any, alphas: Array, X: Any, y: Array, weight: Array, folds: Any
+) -> tuple[Array, Array]:
+    """The held-out error of pruning at each of the `alphas`, and its standard error."""
+    # Squared errors are measured in this unit, or their own squares could overflow.
+    unit = 1.0 if is_classifier(full) else full.tree_.impurity[0] or 1.0
+    totals = np.zeros((3, len(alphas)))  # of weight times the loss to the powers 0, 1 and 2
+    for train, test in folds.split(X, y):
+        model = clone(full).fit(tables.take_rows(X, train), y[train], weight[train])
+        prunings = weakest_link.Prunings(model.tree_, full.ccp_cost)
+        visits = visits_to_nodes(model, tables.take_rows(X, test), y[test], weight[test])
+        for power in range(3):
+            amounts = visits.weight * (visits.loss / unit) ** power
+            by_node = np.bincount(visits.node, amounts, model.tree_.node_count)
+            totals[power] += prunings.sum_over_leaves(by_node, alphas)
+    errors, mean_squares = totals[1:] / totals[0]
+    variance = np.maximum(mean_squares - errors**2, 0)
+    return unit * errors, unit * np.sqrt(variance / np.count_nonzero(weight))
+
+
 def prune_by_cross_validation(
     model: Model, X: Any, y: Any, *, cv: Any = 10, one_se: bool = True, sample_weight: Any = None
 ) -> Bunch:
@@ -152,30 +185,29 @@ def prune_by_cross_validation(
     array([9, 7, 4, 3, 2, 1])
     """
     require("model", model, CART)
-    full, X = clone(model).set_params(ccp_alpha=0.0).fit(X, y, sample_weight), tables.as_table(X)
-    y, weight = base.one_per_row("y", y, len(X)), base.read_weights(sample_weight, len(X))
-    prunings = weakest_link.Prunings(full.tree_, model.ccp_cost)
+    full = clone(model).set_params(ccp_alpha=0.0).fit(X, y, sample_weight)
+    X = tables.as_table(X)
+    y = targets.one_per_row("y", y, X.shape[0])
+    weight = targets.read_weights(sample_weight, len(y))
     folds = check_cv(cv, y, classifier=is_classifier(model))
     if isinstance(cv, int | np.integer):
         folds = type(folds)(cv, shuffle=True, random_state=model.random_state)
+
+    prunings = weakest_link.Prunings(full.tree_, model.ccp_cost)
     # A subtree is best over a range of alpha; the geometric middle stands for the range.
     middles = np.append(np.sqrt(prunings.alphas[:-1]) * np.sqrt(prunings.alphas[1:]), np.inf)
+    errors, standard_errors = cross_validate_prunings(full, middles, X, y, weight, folds)
 
-    # Squared errors are measured in this unit, or their own squares could overflow.
-    unit = 1.0 if is_classifier(model) else full.tree_.impurity[0] or 1.0
-    moments = np.zeros((3, len(middles)))  # total weight, loss and squared loss
-    for train, test in folds.split(X, y):
-        fold = clone(full).fit(X.take(train, axis=0), y[train], weight[train])
-        in_fold = weakest_link.Prunings(fold.tree_, model.ccp_cost)
-        nodes, weights, losses = losses_on_paths(fold, X.take(test, axis=0), y[test], weight[test])
-        for power in range(3):
-            by_node = np.bincount(nodes, weights * (losses / unit) ** power, fold.tree_.node_count)
-            moments[power] += in_fold.sum_over_leaves(by_node, middles)
-    errors, mean_squares = moments[1:] / moments[0]
-    spread = np.sqrt(np.maximum(mean_squares - errors**2, 0) / np.count_nonzero(weight))
-
-    slack = 1e-9 * abs(errors.min()) + one_se * spread[errors.argmin()]
-    index = int(np.flatnonzero(errors <= errors.min() + slack)[-1])
-    scores = prunings.path() | {"errors": unit * errors, "standard_errors": unit * spread}
-    best = full._copy(tree_=prunings.at(prunings.alphas[index]), ccp_alpha=prunings.alphas[index])
-    return Bunch(model=best, alpha=float(best.ccp_alpha), index=index, **scores)
+    good_enough = errors.min() + 1e-9 * abs(errors.min())
+    if one_se:
+        good_enough += standard_errors[errors.argmin()]
+    index = int(np.flatnonzero(errors <= good_enough)[-1])  # the smallest such tree
+    alpha = float(prunings.alphas[index])
+    return Bunch(
+        model=full._copy(tree_=prunings.at(alpha), ccp_alpha=alpha),
+        alpha=alpha,
+        index=index,
+        errors=errors,
+        standard_errors=standard_errors,
+        **prunings.path(),
+    )

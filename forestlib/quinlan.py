@@ -1,72 +1,38 @@
 """ID3, which grows a branch for every category, and C4.5, which is ID3 wary of weak evidence."""
 
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from forestlib import coding, measures
-from forestlib._engine.jit import Array
+from forestlib import measures
 from forestlib._input import base
 from forestlib._input.parameters import FLAG, FRACTION, NONE, integer, number, one_of, param
 from forestlib.multiway import MultiwayTree, Node, Question, Rows, divide, walk
-
-ROUNDING = 1e-9  # gains, or weights relative to their size, that differ by less are equal
-CRITERIA = {
-    "gain": lambda split, rng: split.gain,
-    # In the split information, the rows that cannot answer count as one more branch.
-    "gain_ratio": lambda s, rng: s.gain / measures.entropy(np.append(s.table.sum(1), s.missing)),
-    "random": lambda split, rng: rng.uniform(),
-    "fewest_values": lambda split, rng: -len(split.values),
-    "most_values": lambda split, rng: len(split.values),
-}
+from forestlib.offers import CRITERIA, ROUNDING, Offer, choose_offer
 
 
-def first_best(scores: Array) -> int:
-    """The position of the first highest score, whatever rounding has done to the ties."""
-    return int(np.argmax(scores >= scores.max() - ROUNDING))
+def is_pure(rows: Rows) -> bool:
+    return np.count_nonzero(rows.class_weights()) <= 1
 
 
-class Split:
-    """What one feature offers a node: a branch, and a row of `table`, for each of its `values`."""
-
-    def __init__(self, rows: Rows, question: Question, n_classes: int) -> None:
-        values, ranks = np.unique(rows.X[rows.ids, question.feature], return_inverse=True)
-        table, known = np.zeros((len(values), n_classes)), ~np.isnan(values)
-        np.add.at(table, (ranks, rows.y[rows.ids]), rows.weight)
-        self.values, self.table, self.missing = values[known], table[known], table[~known].sum()
-        self.question, self.cost = question, 0.0
-
-    def cut(self, min_weight: float) -> Array:
-        """Merge the branches into the best two with `min_weight` each. Return the cuts tried."""
-        # Cut i lies between values i and i + 1. Running totals give every cut's table at once.
-        left, right = self.table.cumsum(axis=0)[:-1], self.table[::-1].cumsum(axis=0)[-2::-1]
-        tables = np.stack([left, right], axis=1)  # of shape (cuts, 2, classes)
-        sizes = tables.sum(axis=2, keepdims=True)
-        if len(cuts := np.flatnonzero(sizes.min(axis=1) >= min_weight * (1 - ROUNDING))):
-            # The highest gain is the lowest expected entropy, Σ_side |S_side| / |S| · H(S_side).
-            bits = (sizes[cuts] * measures.entropy_term(tables[cuts] / sizes[cuts])).sum((1, 2))
-            best = cuts[first_best(-bits / self.table.sum())]
-            threshold = coding.midpoint(self.values[best], self.values[best + 1])
-            self.table, self.question = tables[best], Question(self.question.feature, 2, threshold)
-        return cuts
-
-    @cached_property
-    def gain(self) -> float:
-        """Information gain, less the `cost` in bits. Rows that cannot answer dilute it."""
-        bits = self.table.sum() * measures.information_gain(self.table) - self.cost
-        return bits / (self.table.sum() + self.missing)
-
-
-def choose_split(splits: list[Split], criterion: str, rng: np.random.RandomState) -> Split:
-    """The split that scores highest by the criterion; the first of equals."""
-    if criterion == "gain_ratio":
-        # A split that barely divides the rows has a tiny denominator, and so a high ratio for
-        # little gain. Hence only splits with at least the average gain may compete.
-        average = np.mean([split.gain for split in splits])
-        splits = [split for split in splits if split.gain >= average - 1e-3]
-    return splits[first_best(np.array([CRITERIA[criterion](split, rng) for split in splits]))]
+def grow_top_down(all_rows: Rows, best_question: Callable, max_depth: int | None) -> Node:
+    """Give a node the best question for its rows, then each child likewise."""
+    root = Node()
+    to_do = [(root, all_rows, 0)]
+    while to_do:
+        node, rows, depth = to_do.pop(0)
+        if is_pure(rows) or depth == max_depth:
+            continue  # the node stays a leaf
+        question = best_question(rows)
+        if question is None:
+            continue  # no feature can divide these rows
+        node.question = question
+        for branch_rows in divide(rows, question):
+            child = Node()
+            node.children.append(child)
+            to_do.append((child, branch_rows, depth + 1))
+    return root
 
 
 class ID3Classifier(base.Classifier, base.SingleTree):
@@ -109,43 +75,60 @@ class ID3Classifier(base.Classifier, base.SingleTree):
     max_p_value: float | None = param(None, FRACTION | NONE)
     category_splits = "branches"
 
-    def _fit(self, X: Array, y: Array, weight: Array, table: Any) -> None:
-        present = np.flatnonzero(weight)
+    _takes_sparse = False
+
+    def _grow(self, training: base.Training) -> MultiwayTree:
+        present = np.flatnonzero(training.weight)
+        weight = training.weight[present]
         # Weights are read as numbers of rows, so those that were scaled down are scaled back up.
-        rows = Rows(present, weight[present] / min(1, weight[present].mean()), X, y)
-        self.tree_ = MultiwayTree(self._grow(rows), rows, self.n_classes_)
+        rows = Rows(present, weight / min(1, weight.mean()), training.X, training.y)
+        return MultiwayTree(self._grow_nodes(rows), rows, self.n_classes_)
 
-    def _grow(self, all_rows: Rows) -> Node:
-        """Give each node the best question for its rows, then do the same for its children."""
-        root, rng = Node(), check_random_state(self.random_state)
-        # Without a floor, ever smaller fractions of rows would go on asking for splits.
-        one_row = max(all_rows.weight.min(), all_rows.weight.mean() / 100)
-        min_weight = getattr(self, "min_samples_leaf", one_row)  # C4.5 sets its own
-        for node, rows, depth in walk(root, all_rows):
-            is_mixed = np.count_nonzero(rows.class_weights()) > 1
-            if is_mixed and depth != self.max_depth and (splits := self._splits(rows, min_weight)):
-                node.question = choose_split(splits, self.criterion, rng).question
-                node.children = [Node() for _ in range(node.question.n_branches)]
-        return root
+    def _grow_nodes(self, all_rows: Rows) -> Node:
+        rng = check_random_state(self.random_state)
+        min_weight = self._min_weight(all_rows)
 
-    def _splits(self, rows: Rows, min_weight: float) -> list[Split]:
-        """One split for each feature that can divide the rows and passes the chi-square test."""
-        splits, limit = [], self.max_p_value
-        for j, names in enumerate(self.categories_):
-            split = Split(rows, Question(j, 0 if names is None else len(names)), self.n_classes_)
-            can_divide = np.sum(split.table.sum(axis=1) >= min_weight * (1 - ROUNDING)) >= 2
-            if self._cut(split, min_weight) if names is None else can_divide:
-                splits.append(split)
-        return [s for s in splits if not limit or measures.chi_square_p_value(s.table) <= limit]
+        def best_question(rows: Rows) -> Question | None:
+            offers = self._offers(rows, min_weight)
+            return choose_offer(offers, self.criterion, rng).question if offers else None
 
-    def _cut(self, split: Split, min_weight: float) -> bool:
-        return len(split.cut(min_weight)) > 0
+        return grow_top_down(all_rows, best_question, self.max_depth)
+
+    def _min_weight(self, all_rows: Rows) -> float:
+        """Without a floor, ever smaller fractions of rows would go on asking for splits."""
+        return max(all_rows.weight.min(), all_rows.weight.mean() / 100)
+
+    def _offers(self, rows: Rows, min_weight: float) -> list[Offer]:
+        """One offer for each feature that can divide the rows and passes the chi-square test."""
+        offers = []
+        for feature, names in enumerate(self.categories_):
+            if names is None:
+                offer = Offer(rows, Question(feature), self.n_classes_)
+                can_divide = self._cut(offer, min_weight)
+            else:
+                offer = Offer(rows, Question(feature, len(names)), self.n_classes_)
+                can_divide = offer.fills_two_branches(min_weight)
+            if can_divide and self._is_significant(offer):
+                offers.append(offer)
+        return offers
+
+    def _is_significant(self, offer: Offer) -> bool:
+        if self.max_p_value is None:
+            return True
+        return measures.chi_square_p_value(offer.table) <= self.max_p_value
+
+    def _cut(self, offer: Offer, min_weight: float) -> bool:
+        """Give a numeric feature's offer its threshold. Return whether it has one."""
+        return len(offer.cut(min_weight)) > 0
 
 
 def leaf_errors(rows: Rows, confidence: float | None) -> float:
     """The errors of a leaf with these rows: estimated pessimistically or, given None, counted."""
-    n, errors = (counts := rows.class_weights()).sum(), counts.sum() - counts.max()
-    return measures.pessimistic_errors(n, errors, confidence) if confidence else errors
+    counts = rows.class_weights()
+    errors = counts.sum() - counts.max()
+    if confidence is None:
+        return errors
+    return measures.pessimistic_errors(counts.sum(), errors, confidence)
 
 
 def raised_branch(node: Node, rows: Rows, confidence: float | None) -> tuple[Node, float]:
@@ -159,21 +142,35 @@ def raised_branch(node: Node, rows: Rows, confidence: float | None) -> tuple[Nod
 def prune(root: Node, all_rows: Rows, confidence: float | None, raising: bool) -> None:
     """From the bottom up, replace each subtree by a leaf, or by its largest branch, if no worse."""
     margin = 0.1 if confidence else 0.001  # errors by which the simpler tree may lose, and yet win
-    errors, pending = {}, list(walk(root, all_rows))  # taken from the end, so children come first
+    errors: dict[Node, float] = {}
+    pending = list(walk(root, all_rows))  # taken from the end, so children come first
     while pending:
         node, rows, _ = pending.pop()
-        errors[node] = as_leaf = leaf_errors(rows, confidence)
+        as_leaf = leaf_errors(rows, confidence)
+        errors[node] = as_leaf
         if not node.children:
             continue
         as_tree = sum(errors[child] for child in node.children)
         branch, as_branch = raised_branch(node, rows, confidence) if raising else (node, np.inf)
         if as_leaf <= min(as_tree, as_branch) + margin:
-            node.question, node.children = Question(), []
+            node.question = Question()
+            node.children = []
         elif as_branch <= as_tree + margin:
-            node.question, node.children = branch.question, branch.children
+            node.question = branch.question
+            node.children = branch.children
             pending.extend(walk(node, rows))  # it has new rows, so judge it all again
         else:
             errors[node] = as_tree
+
+
+def lower_thresholds(root: Node, all_rows: Rows) -> None:
+    """Move each threshold down to a training value, so that rules quote the data."""
+    observed = np.sort(all_rows.X[all_rows.ids].T)
+    for node, _, _ in walk(root, all_rows):
+        if not np.isnan(node.question.threshold):
+            values = observed[node.question.feature]
+            at_or_below = np.searchsorted(values, node.question.threshold, side="right") - 1
+            node.question = node.question._replace(threshold=values[at_or_below])
 
 
 class C45Classifier(ID3Classifier):
@@ -221,30 +218,32 @@ class C45Classifier(ID3Classifier):
     confidence: float | None = param(0.25, number(0, 0.5, above=True) | NONE)
     subtree_raising: bool = param(True, FLAG)
 
-    def _grow(self, all_rows: Rows) -> Node:
+    def _grow_nodes(self, all_rows: Rows) -> Node:
         """Grow the tree, drop the subtrees that correct nothing, then prune pessimistically."""
-        root, observed = super()._grow(all_rows), np.sort(all_rows.X[all_rows.ids].T)
-        for node, _, _ in walk(root, all_rows):
-            j, _, threshold = node.question
-            if not np.isnan(threshold):  # lower it to a training value, so that rules quote data
-                at_or_below = np.searchsorted(observed[j], threshold, side="right") - 1
-                node.question = Question(j, 2, observed[j, at_or_below])
+        root = super()._grow_nodes(all_rows)
+        lower_thresholds(root, all_rows)
         prune(root, all_rows, confidence=None, raising=False)
-        if self.confidence:
+        if self.confidence is not None:
             prune(root, all_rows, self.confidence, self.subtree_raising)
         return root
 
-    def _splits(self, rows: Rows, min_weight: float) -> list[Split]:
-        splits = super()._splits(rows, min_weight)
-        return splits if any(split.gain > ROUNDING for split in splits) else []
+    def _min_weight(self, all_rows: Rows) -> float:
+        return self.min_samples_leaf
 
-    def _cut(self, split: Split, min_weight: float) -> bool:
+    def _offers(self, rows: Rows, min_weight: float) -> list[Offer]:
+        offers = super()._offers(rows, min_weight)
+        return offers if any(offer.gain > ROUNDING for offer in offers) else []
+
+    def _cut(self, offer: Offer, min_weight: float) -> bool:
         """Take the best cut that is well clear of the ends, and charge for the bits to name it.
 
         The best of many cuts gains by luck alone, so numbers would otherwise beat categories.
         """
-        cuts = split.cut(max(min_weight, min(split.table.sum() / self.n_classes_ / 10, 25)))
+        tenth_of_a_class = offer.table.sum() / self.n_classes_ / 10
+        cuts = offer.cut(max(min_weight, min(tenth_of_a_class, 25)))
+        if len(cuts) == 0:
+            return False
         # C4.5 takes values within 0.00001 as one. If most are, the feature just has small units.
-        n_wide = np.sum(split.values[cuts] + 1e-5 < split.values[cuts + 1])
-        split.cost = np.log2(n_wide if n_wide > len(cuts) / 2 else max(len(cuts), 1))
-        return len(cuts) > 0 and split.gain > ROUNDING  # Gain - log₂(cuts) / |S|
+        n_wide = np.sum(offer.values[cuts] + 1e-5 < offer.values[cuts + 1])
+        offer.cost = np.log2(n_wide if n_wide > len(cuts) / 2 else len(cuts))
+        return offer.gain > ROUNDING  # Gain - log₂(cuts) / |S|

@@ -1,57 +1,104 @@
 """How plain Python loops become machine code.
 
-A function marked `@kernel` is compiled, together with every function of ours that it calls. Those
-stay ordinary functions for Python. None of them may allocate: NumPy makes every array beforehand.
-Set ``NUMBA_DISABLE_JIT=1`` to run it all as plain Python, for instance in a debugger.
+A function marked `@kernel` is compiled when Python first calls it, together with every `@step`
+that it uses. A step stays an ordinary function for Python. Neither may allocate: NumPy makes every
+array beforehand. Set ``NUMBA_DISABLE_JIT=1`` to run it all as plain Python, as in a debugger.
 """
 
+import contextlib
 import functools
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args, get_type_hints
 
-import numba.extending
+import numba
 import numpy as np
+from numba.extending import overload, register_jitable
 
-Function = TypeVar("Function", bound=Any)
+Function = TypeVar("Function", bound=Callable)
 Array = np.ndarray
+
+# Narrow fields of a record.
+Int32 = Annotated[int, np.int32]
+UInt32 = Annotated[int, np.uint32]
 
 # Indexing with an unsigned integer spares the test for Python's negative indices.
 unsigned: Any = np.uintp
 # Small integers wrap around when run as Python and widen when compiled, so we widen them first.
 wide: Any = np.int64
 
+IS_COMPILED = not vars(numba.config)["DISABLE_JIT"]
 # `_nrt=False` turns off reference counting, which would cost more than a small node's search.
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-# Such a function may add several numbers per instruction, so its sums can differ in their last bit
-# between processors. Use it for gains only, which are compared with a tolerance.
-in_any_order = numba.njit(forceinline=True, fastmath={"reassoc", "nsz"}, **OPTIONS)
-
-# A digest of the library's source, and of the bounds-checking switch.
-SOURCE = b"".join(map(Path.read_bytes, sorted(Path(__file__).parents[1].rglob("*.py"))))
-FINGERPRINT = hashlib.shake_128(SOURCE + bytes(vars(numba.config)["BOUNDSCHECK"] or 0)).hexdigest(6)
+STEP_OPTIONS = OPTIONS | {"forceinline": True}
 
 
-@functools.cache
-def enlist(function: Any) -> None:
-    """Let compiled code call a function, and the functions that it names, and so on."""
-    numba.extending.register_jitable(forceinline=True, **OPTIONS)(function)
-    for name in function.__code__.co_names:
-        if type(function.__globals__.get(name)) is type(function):
-            enlist(function.__globals__[name])
+def fingerprint() -> str:
+    """A digest of the library's source, in every folder, and of the bounds-checking switch."""
+    digest = hashlib.shake_128(bytes(vars(numba.config)["BOUNDSCHECK"] or 0))
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest(6)
+
+
+FINGERPRINT = fingerprint()
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and let other threads run meanwhile."""
-    enlist(function)
-    # Numba files its cache under this name and notices edits to the kernel's own file alone.
+    if not IS_COMPILED:
+        return function
+    # Numba files its cache under this name, and notices edits to the kernel's own file alone.
     function.__qualname__ += f"_{FINGERPRINT}"
-    return numba.njit(cache=True, nogil=True, **OPTIONS)(function)
+    compiled = numba.njit(nogil=True, **OPTIONS)(function)
+    # With no folder to write to, each process compiles for itself.
+    with contextlib.suppress(RuntimeError):
+        compiled.enable_caching()
+    return compiled
 
 
-def record(**fields: Any) -> np.dtype:
-    """An array element with named fields, read as ``items[i].share``, compiled or not."""
-    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+def step(function: Function) -> Function:
+    """Let kernels use this function. It is copied into them, so a call costs nothing."""
+    return register_jitable(**STEP_OPTIONS)(function)
+
+
+def long_step(function: Function) -> Function:
+    """A step that is called, not copied: for one that is used in several places and runs long."""
+    return register_jitable(**OPTIONS)(function)
+
+
+def step_in_any_order(function: Function) -> Function:
+    """A step that may add several numbers per instruction.
+
+    Its sums can differ in their last bit between processors. Use it for gains only, which are
+    compared with a tolerance.
+    """
+    return register_jitable(fastmath={"reassoc", "nsz"}, **STEP_OPTIONS)(function)
+
+
+def step_by_kind(function: Callable) -> Any:
+    """A step with a version for each class of its first argument: see `functools.singledispatch`.
+
+    The choice is made while compiling, so a kernel holds only the version that it needs.
+    """
+    versions = functools.singledispatch(function)
+
+    @overload(versions, jit_options=STEP_OPTIONS, strict=False)
+    def choose(*types: Any) -> Callable:
+        return versions.dispatch(types[0].instance_class)
+
+    return versions
+
+
+@functools.cache
+def dtype_of(record: type) -> np.dtype:
+    """An array element with the class's fields, read as ``items[i].share``, compiled or not."""
+    fields = []
+    for name, hint in get_type_hints(record, include_extras=True).items():
+        narrow = get_args(hint)
+        fields.append((name, narrow[-1] if narrow else hint))
+    return np.dtype((np.record, np.dtype(fields, align=True)))
 
 
 def read_only(array: Array) -> Array:

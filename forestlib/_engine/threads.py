@@ -3,6 +3,7 @@
 from _thread import start_new_thread
 from collections.abc import Callable, Iterable, Sequence
 from queue import SimpleQueue
+from typing import Any
 
 from joblib import effective_n_jobs
 from tqdm import tqdm
@@ -14,22 +15,37 @@ def in_threads(work: Callable, tasks: Sequence, n_jobs: int | None) -> list:
     The calling thread is one of them. Python's thread pools guard their work with locks that
     Ctrl-C can leave held for ever, so this uses only parts that it cannot interrupt halfway.
     """
-    waiting, results, ended = list(enumerate(tasks)), dict[int, object](), SimpleQueue[None]()
-    # Unlike a generator, a map can be shared between threads.
-    calls = map(lambda pair: (pair[0], work(pair[1])), waiting)  # noqa: C417
+    n_helpers = 0 if len(tasks) < 2 else min(effective_n_jobs(n_jobs), len(tasks)) - 1
+    if n_helpers == 0:
+        return [work(task) for task in tasks]
+
+    waiting = list(enumerate(tasks))
+    next_tasks = iter(waiting)  # unlike a generator, this can be shared between threads
+    results: list[Any] = [None] * len(tasks)
+    outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
 
     def take_tasks() -> None:
         try:
-            results.update(calls)
+            for place, task in next_tasks:
+                results[place] = work(task)
         finally:
             waiting.clear()  # after an error or Ctrl-C, the others stop too
-            ended.put(None)
 
-    helpers = [start_new_thread(take_tasks, ()) for _ in tasks[1 : effective_n_jobs(n_jobs)]]
+    def help_out() -> None:
+        try:
+            take_tasks()
+        except BaseException as error:
+            outcomes.put(error)
+        else:
+            outcomes.put(None)
+
+    for _ in range(n_helpers):
+        start_new_thread(help_out, ())
     take_tasks()
-    for _ in range(1 + len(helpers)):
-        ended.get()
-    return [results[place] for place in range(len(tasks))]
+    for error in [outcomes.get() for _ in range(n_helpers)]:
+        if error is not None:
+            raise error
+    return results
 
 
 def slices(total: int, size: int) -> list[slice]:

@@ -1,7 +1,7 @@
 """Saying what a parameter may be, where it is declared, and refusing anything else."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import field
+from dataclasses import dataclass, field, fields, is_dataclass
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -34,19 +34,37 @@ def integer(low: int, high: int = 2**31 - 1) -> Rule:
 def number(low: float, high: float = np.inf, *, above: bool = False) -> Rule:
     """A finite number from `low`, or from just `above` it, up to `high`."""
     wording = f"a finite number in {'(' if above else '['}{low}, {high}]"
-    return rule(Real, wording, lambda v: (v > low if above else v >= low) and np.inf > v <= high)
+
+    def is_in_range(value: float) -> bool:
+        is_high_enough = value > low if above else value >= low
+        return is_high_enough and value <= high and value < np.inf
+
+    return rule(Real, wording, is_in_range)
 
 
-NONE, FLAG, FRACTION = one_of(None), one_of(True, False), number(0, 1, above=True)
+NONE = one_of(None)
+FLAG = one_of(True, False)
+FRACTION = number(0, 1, above=True)
 PROPER_FRACTION = rule(Real, "a fraction in (0, 1)", lambda value: 0 < value < 1)
 CLASS_WEIGHT = rule(dict, "a dict from class to weight") | one_of("balanced", None)
 ESTIMATOR = Rule("an estimator", lambda value: hasattr(value, "fit")) | NONE
 N_JOBS = integer(1) | integer(-(2**31), -1) | NONE
+SEED = integer(0, 2**32 - 1) | rule(np.random.RandomState, "a RandomState") | NONE
 
 
 def param(default: Any, rule: Rule, positional: bool = False) -> Any:
     """Declare an estimator's parameter. A subclass that only changes the default keeps the rule."""
     return field(default=default, kw_only=not positional, metadata={"rule": rule})
+
+
+def declare_parameters(estimator: Any) -> None:
+    """Give a class an `__init__` that takes its own and its bases' parameters, and their rules."""
+    dataclass(eq=False, repr=False, kw_only=True)(estimator)
+    estimator._rules = {}
+    for base in filter(is_dataclass, reversed(estimator.__mro__)):
+        for parameter in fields(base):
+            if "rule" in parameter.metadata:
+                estimator._rules[parameter.name] = parameter.metadata["rule"]
 
 
 def require(name: str, value: Any, rule: Rule) -> None:

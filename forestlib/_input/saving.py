@@ -2,7 +2,7 @@
 
 import numpy as np
 
-FORMAT = 1
+FORMAT = 2
 
 
 def stamped(state: dict) -> dict:
@@ -10,21 +10,30 @@ def stamped(state: dict) -> dict:
 
 
 def unstamped(state: dict) -> dict:
-    if (number := state.get("format")) != FORMAT:
-        raise ValueError(f"This model has format {number}, not {FORMAT}. Upgrade forestlib.")
+    number = state.get("format")
+    if number not in range(1, FORMAT + 1):
+        raise ValueError(f"This model has format {number}, not 1 to {FORMAT}. Upgrade forestlib.")
     return {name: value for name, value in state.items() if name != "format"}
 
 
 @np.errstate(all="ignore")
+def narrowed(numbers: np.ndarray) -> np.ndarray:
+    """The numbers in the narrowest type that holds them exactly."""
+    for dtype in (np.uint8, np.uint16, np.float32):
+        narrow = numbers.astype(dtype)
+        if np.array_equal(narrow, numbers, equal_nan=True):
+            return narrow
+    return numbers
+
+
 def pack(array: np.ndarray, usual: float) -> tuple:
-    """Keep one bit per entry, and in the narrowest exact type the entries that are not `usual`."""
-    kept = array[array != usual]
-    types = map(kept.astype, (np.uint8, np.uint16, np.float32))
-    exact = (narrow for narrow in types if np.array_equal(narrow, kept, equal_nan=True))
-    return array.shape, usual, np.packbits(array != usual), next(exact, kept)
+    """Keep one bit per entry, and the entries that are not `usual`."""
+    is_unusual = array != usual
+    return array.shape, usual, np.packbits(is_unusual), narrowed(array[is_unusual])
 
 
 def unpack(shape: tuple, usual: float, bits: np.ndarray, kept: np.ndarray) -> np.ndarray:
     array = np.full(shape, usual)
-    array.reshape(-1)[np.unpackbits(bits, count=array.size).view(bool)] = kept
+    is_unusual = np.unpackbits(bits, count=array.size).view(bool)
+    array.reshape(-1)[is_unusual] = kept
     return array

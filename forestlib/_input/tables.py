@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.utils import check_array
 
 from forestlib import target_statistics
@@ -22,8 +23,9 @@ from forestlib._input.columns import (
     as_numbers,
     learn_vocabulary,
 )
+from forestlib._input.sparse import as_sparse_table
 
-Table: TypeAlias = pd.DataFrame | Array
+Table: TypeAlias = Any  # a pandas frame, a NumPy array or a sparse matrix
 Categories = list[Array | None]  # for each column, its categories' names, or None for numbers
 Splits = Literal["auto", "subsets", "branches"]  # how an estimator splits categories
 
@@ -31,7 +33,14 @@ MAX_ROWS = 50_000_000  # rows and nodes are numbered in 32 bits
 
 
 def as_table(X: Any) -> Table:
-    """A frame of any library as a pandas frame; anything else as a two-dimensional array."""
+    """A frame of any library as a pandas frame; anything else as a matrix, dense or sparse."""
+    table = as_sparse_table(X) if issparse(X) else as_dense_table(X)
+    if table.shape[0] > MAX_ROWS:
+        raise ValueError(f"X has {table.shape[0]:,} rows; the limit is {MAX_ROWS:,}.")
+    return table
+
+
+def as_dense_table(X: Any) -> Table:
     if isinstance(X, np.ma.MaskedArray):
         X = pd.DataFrame(X).to_numpy()
     elif isinstance(X, list | tuple):
@@ -44,13 +53,19 @@ def as_table(X: Any) -> Table:
     is_table = isinstance(X, pd.DataFrame) or (type(X) is np.ndarray and X.dtype.kind != "c")
     if not is_table or X.ndim != 2 or 0 in X.shape:
         X = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
-    if len(X) > MAX_ROWS:
-        raise ValueError(f"X has {len(X):,} rows; the limit is {MAX_ROWS:,}.")
     return X
 
 
+def take_rows(table: Table, rows: Array) -> Table:
+    return table[rows] if issparse(table) else table.take(rows, axis=0)
+
+
+def take_columns(table: Table, columns: Array) -> Table:
+    return table[:, columns] if issparse(table) else table.take(columns, axis=1)
+
+
 def holds_only_numbers(table: Table) -> bool:
-    if isinstance(table, np.ndarray):
+    if not isinstance(table, pd.DataFrame):
         return table.dtype.kind in "fiu"
     dtypes = set(table.dtypes.to_numpy())
     return all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in dtypes)
@@ -106,8 +121,12 @@ class Schema:
         """Add up amounts for the matrix's columns, such as importances, by the table's columns."""
         return np.bincount(self.sources, amounts) if self.extra_sources else amounts
 
-    def encode(self, table: Table, training: bool = False) -> Array:
+    def encode(self, table: Table, training: bool = False) -> Any:
         """The table as a float64 matrix. The `training` table's statistics are cross-fitted."""
+        if issparse(table):
+            if not self.is_numeric:
+                raise ValueError("X is a sparse matrix, but the model was fitted on categories.")
+            return table
         if self.is_numeric and holds_only_numbers(table):
             matrix = table if isinstance(table, np.ndarray) else table.to_numpy()
         else:

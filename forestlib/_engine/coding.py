@@ -1,0 +1,105 @@
+"""Each feature as small integers that keep its order, made once for a whole fit.
+
+A tree only ever asks which of two values is larger, so ranks serve as well as the values, and
+integers can be counted instead of compared. Missing cells take the code after the last.
+
+    values   2.5   0.1   NaN   2.5   7.0
+    codes      1     0     3     1     2
+
+Random cuts sort nothing, so for them the values stay, with infinity for "missing".
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import issparse
+
+from forestlib._engine.columns import DenseColumns, SparseColumns
+from forestlib._engine.jit import Array, kernel, read_only
+
+MAX_CATEGORIES = 254  # so that a category, or "missing", fits in a byte
+
+
+class CodedTable(NamedTuple):
+    columns: DenseColumns | SparseColumns
+    missing: Array  # what stands for a missing cell, in each feature
+    n_categories: Array  # in each feature that is split by subsets; 0 in the others
+
+
+def count_categories(categories: list[Array | None]) -> Array:
+    counts = np.array([0 if names is None else len(names) for names in categories])
+    # Two categories have a single split between them, which a threshold finds faster.
+    return np.where(counts > 2, counts, 0)
+
+
+@kernel
+def assign_ranks(column: Array, order: Array, ranks: Array) -> int:
+    """Walk up the sorted column, numbering its distinct values. Return the code for "missing"."""
+    rank = 0
+    previous = column[order[0]]
+    for row in order:
+        rank += int(column[row] != previous)
+        ranks[row] = rank
+        previous = column[row]
+    return rank if previous == np.inf else rank + 1
+
+
+def missing_as_infinity(values: Array) -> Array:
+    """No input may hold infinity, so it is free to mean "missing", and it sorts last."""
+    return np.fmin(values, np.inf, order="C")
+
+
+def rank_dense(X: Array, n_categories: Array) -> tuple[DenseColumns, Array]:
+    codes = np.empty(X.T.shape, dtype=np.uint32)
+    missing = n_categories.copy()
+    for feature in range(X.shape[1]):
+        if n_categories[feature] > 0:
+            codes[feature] = np.fmin(X[:, feature], n_categories[feature])
+        else:
+            column = missing_as_infinity(X[:, feature])
+            missing[feature] = assign_ranks(column, column.argsort(), codes[feature])
+    return DenseColumns(codes, X), missing
+
+
+def rank_sparse(X: Any) -> tuple[SparseColumns, Array]:
+    """Rank the stored entries of all features at once, each with one zero added to them."""
+    n_features = X.shape[1]
+    every_feature = np.arange(n_features)
+    features = np.concatenate([every_feature.repeat(np.diff(X.indptr)), every_feature])
+    values = np.concatenate([missing_as_infinity(X.data), np.zeros(n_features)])
+    order = np.lexsort((values, features))
+    in_order = values[order]
+    firsts = X.indptr[:-1] + every_feature
+    lasts = X.indptr[1:] + every_feature
+
+    rises = np.concatenate([[0], in_order[1:] != in_order[:-1]]).cumsum()
+    ranks = rises - rises[firsts][features[order]]
+    codes = np.empty(len(values), dtype=np.uint32)
+    codes[order] = ranks
+    missing = ranks[lasts] + (in_order[lasts] != np.inf)
+    return SparseColumns.of(X, entries=codes[: X.nnz], zeros=codes[X.nnz :]), missing
+
+
+def rank_features(X: Any, categories: list[Array | None]) -> CodedTable:
+    """The table with each value replaced by its rank, and each category by its index."""
+    n_categories = count_categories(categories)
+    if issparse(X):
+        return CodedTable(*rank_sparse(X.tocsc()), n_categories)
+    return CodedTable(*rank_dense(X, n_categories), n_categories)
+
+
+def keep_values(X: Any, categories: list[Array | None]) -> CodedTable:
+    """The table as it is, but column by column."""
+    columns: DenseColumns | SparseColumns
+    if issparse(X):
+        X = X.tocsc()
+        columns = SparseColumns.of(X, missing_as_infinity(X.data), zeros=np.zeros(X.shape[1]))
+    else:
+        columns = DenseColumns(missing_as_infinity(X.T), X=np.empty((0, 0)))
+    return CodedTable(columns, np.full(X.shape[1], np.inf), count_categories(categories))
+
+
+def for_one_thread(table: CodedTable) -> CodedTable:
+    """Share the table's data, read-only, and add scratch space that is not shared."""
+    columns = table.columns.for_one_thread()
+    return CodedTable(columns, read_only(table.missing), read_only(table.n_categories))

@@ -1,0 +1,135 @@
+"""Reading one feature of a node's rows, from a dense table or a sparse one."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from forestlib._engine.jit import Array, read_only, step, step_by_kind, unsigned, wide
+from forestlib._engine.searching import count_below
+from forestlib.growth.records import OpenNode
+
+SEARCH_COST = 16  # looking for one row in a column costs as much as reading this many entries
+NOWHERE = np.iinfo(np.uint32).max
+
+
+class Column(NamedTuple):
+    entries: Array  # by row
+
+
+class DenseColumns(NamedTuple):
+    entries: Array  # entries[feature, row] is a code or a value
+    X: Array  # the values that codes stand for
+
+    def for_one_thread(self) -> "DenseColumns":
+        return DenseColumns(read_only(self.entries), read_only(self.X))
+
+
+class SparseColumns(NamedTuple):
+    """Feature j stores ``entries[starts[j]:starts[j + 1]]``. Its other rows have ``zeros[j]``."""
+
+    starts: Array
+    rows: Array
+    entries: Array
+    values: Array
+    zeros: Array
+    has_negatives: Array
+    # Scratch space:
+    place: Array  # where each row now is among the partitioner's rows
+    positions: Array  # of the rows that `find_entries` found, within their node
+    found: Array  # and the numbers of their entries
+    column: Array
+
+    @classmethod
+    def of(cls, X: Any, entries: Array, zeros: Array) -> "SparseColumns":
+        negative = np.flatnonzero(X.data < 0)
+        has_negatives = np.zeros(X.shape[1], dtype=np.bool_)
+        has_negatives[np.searchsorted(X.indptr, negative, side="right") - 1] = True
+        return cls(
+            starts=X.indptr.astype(np.int64),
+            rows=X.indices.astype(np.uint32),
+            entries=entries,
+            values=X.data,
+            zeros=zeros,
+            has_negatives=has_negatives,
+            place=np.empty(X.shape[0], dtype=np.uint32),
+            positions=np.empty(X.shape[0] + 1, dtype=np.uint32),
+            found=np.empty(X.shape[0] + 1, dtype=np.uint64),
+            column=np.empty(X.shape[0], dtype=entries.dtype),
+        )
+
+    def for_one_thread(self) -> "SparseColumns":
+        first_scratch = self._fields.index("place")
+        shared = [read_only(array) for array in self[:first_scratch]]
+        own = [np.empty_like(array) for array in self[first_scratch:]]
+        return SparseColumns(*shared, *own)
+
+
+@step
+def find_entries(columns: SparseColumns, feature: int, start: int, rows: Array) -> int:
+    """Find the feature's entries among `rows`, which begin at `start`. Return how many they are."""
+    first = columns.starts[feature]
+    stored = columns.rows[first : columns.starts[feature + 1]]
+    n_found = 0
+    if len(stored) <= SEARCH_COST * len(rows):
+        for i in range(len(stored)):
+            position = wide(columns.place[stored[i]]) - start
+            columns.positions[unsigned(n_found)] = position & NOWHERE
+            columns.found[unsigned(n_found)] = first + i
+            n_found += int((position >= 0) & (position < len(rows)))
+    else:
+        for position in range(len(rows)):
+            i = min(count_below(stored, rows[position]), len(stored) - 1)
+            columns.positions[unsigned(n_found)] = position
+            columns.found[unsigned(n_found)] = first + i
+            n_found += int(stored[unsigned(i)] == rows[position])
+    return n_found
+
+
+@step_by_kind
+def column_for(columns: DenseColumns, feature: int, start: int, rows: Array) -> Column:
+    """An array in which each of `rows` can look up its entry for the feature."""
+    return Column(columns.entries[feature])
+
+
+@column_for.register
+def spelled_out_column(columns: SparseColumns, feature: int, start: int, rows: Array) -> Column:
+    zero = columns.zeros[feature]
+    for i in range(len(rows)):
+        columns.column[rows[i]] = zero
+    for i in range(find_entries(columns, feature, start, rows)):
+        columns.column[rows[columns.positions[i]]] = columns.entries[columns.found[i]]
+    return Column(columns.column)
+
+
+@step_by_kind
+def value_of_code(columns: DenseColumns, feature: int, code: int, node: OpenNode) -> float:
+    """The value behind a code that one of the node's rows has."""
+    codes = columns.entries[feature]
+    i = 0
+    while codes[node.rows[unsigned(i)]] != code:
+        i += 1
+    return columns.X[node.rows[i], feature]
+
+
+@value_of_code.register
+def stored_value_of_code(columns: SparseColumns, feature: int, code: int, node: OpenNode) -> float:
+    if code == columns.zeros[feature]:
+        return 0.0
+    find_entries(columns, feature, node.start, node.rows)
+    i = 0
+    while columns.entries[columns.found[i]] != code:
+        i += 1
+    return columns.values[columns.found[i]]
+
+
+@step_by_kind
+def note_places(columns: DenseColumns, start: int, rows: Array, is_root: bool) -> None:
+    """Tell the table that `rows` now stand from `start` on. A dense table has no need to know."""
+
+
+@note_places.register
+def note_sparse_places(columns: SparseColumns, start: int, rows: Array, is_root: bool) -> None:
+    if is_root:
+        columns.place.fill(NOWHERE)
+    for i in range(len(rows)):
+        columns.place[rows[i]] = start + i

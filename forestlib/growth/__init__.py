@@ -1,0 +1,1 @@
+"""How binary trees grow: the criteria, the splitters, the stopping rules and the loops."""
