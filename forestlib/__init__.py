@@ -7,6 +7,7 @@ from forestlib.boosting import GradientBoostingClassifier as GradientBoostingCla
 from forestlib.boosting import GradientBoostingRegressor as GradientBoostingRegressor
 from forestlib.cart import DecisionTreeClassifier as DecisionTreeClassifier
 from forestlib.cart import DecisionTreeRegressor as DecisionTreeRegressor
+from forestlib.compiling import compile_ahead as compile_ahead
 from forestlib.dot import export_graphviz as export_graphviz
 from forestlib.export import export_text as export_text
 from forestlib.forest import ExtraTreesClassifier as ExtraTreesClassifier

@@ -116,11 +116,11 @@ class DecisionTree(base.SingleTree, TreeParameters):
         known = vars(owner)
         return self._copy(**{name: known[name] for name in names if name in known})
 
-    def _copier(self, table: coding.CodedTable, n_rows: int) -> Callable[..., Self]:
+    def _copier(self, table: coding.CodedTable, n_rows: int) -> Callable[..., Any]:
         """A function that fits copies of this tree, for an ensemble that has coded its table."""
         grower = self._grower(table, n_rows)
 
-        def fit_copy(y: Array, weight: Array, seed: int) -> Self:
+        def fit_copy(y: Array, weight: Array, seed: int) -> DecisionTree:
             copy = self._copy(random_state=seed)
             copy.tree_ = copy._grow_with(grower, y, weight)
             return copy

@@ -13,7 +13,7 @@ from forestlib.offers import CRITERIA, ROUNDING, Offer, choose_offer
 
 
 def is_pure(rows: Rows) -> bool:
-    return np.count_nonzero(rows.class_weights()) <= 1
+    return bool(np.count_nonzero(rows.class_weights()) <= 1)
 
 
 def grow_top_down(all_rows: Rows, best_question: Callable, max_depth: int | None) -> Node:

@@ -95,13 +95,13 @@ def histogram_of(node: int, pool: Pool) -> Histogram:
 
 @step
 def part_of(histogram: Histogram, start: int, stop: int) -> Histogram:
-    return Histogram(histogram.G[start:stop], histogram.H[start:stop], histogram.count[start:stop])
+    return Histogram(histogram.G[start:stop], histogram.H[start:stop], histogram.n_rows[start:stop])
 
 
 @step
 def up_to_bin(histogram: Histogram, b: int) -> Sums:
     place = unsigned(b)
-    return Sums(histogram.G[place], histogram.H[place], histogram.count[place])
+    return Sums(histogram.G[place], histogram.H[place], histogram.n_rows[place])
 
 
 @step
@@ -116,7 +116,7 @@ def set_bin(histogram: Histogram, b: int, sums: Sums) -> None:
     place = unsigned(b)
     histogram.G[place] = sums.G
     histogram.H[place] = sums.H
-    histogram.count[place] = sums.count
+    histogram.n_rows[place] = sums.n_rows
 
 
 @step

@@ -14,13 +14,13 @@ from llvmlite import ir
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
-from forestlib._engine.jit import IS_COMPILED, Array, Function
+from forestlib._engine.jit import IS_COMPILED, Array
 
 INTEGER = ir.IntType(64)
 PAIR = ir.VectorType(INTEGER, 2)
 
 
-def compiled_as(instructions: Callable) -> Callable[[Function], Function]:
+def compiled_as(instructions: Callable) -> Callable[[Any], Any]:
     return lambda plain: intrinsic(instructions) if IS_COMPILED else plain
 
 
@@ -46,7 +46,7 @@ def describe_memory(typing_context: Any, address: Any, size: Any, dtype: Any) ->
 @compiled_as(describe_memory)
 def array_at(address: int, size: int, dtype: np.dtype) -> Array:
     """The array that starts at an address in memory."""
-    memory = (ctypes.c_char * (int(size) * dtype.itemsize)).from_address(int(address))
+    memory: Any = (ctypes.c_char * (int(size) * dtype.itemsize)).from_address(int(address))
     return np.frombuffer(memory, dtype)
 
 

@@ -31,7 +31,7 @@ wide: Any = np.int64
 IS_COMPILED = not vars(numba.config)["DISABLE_JIT"]
 # `_nrt=False` turns off reference counting, which would cost more than a small node's search.
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-STEP_OPTIONS = OPTIONS | {"forceinline": True}
+STEP_OPTIONS: Any = OPTIONS | {"forceinline": True}
 
 
 def fingerprint() -> str:

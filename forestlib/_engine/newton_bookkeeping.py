@@ -73,11 +73,11 @@ def count_left(parent: int, tree: GrowingTree, bins: Bins, pool: Pool) -> int:
     count = 0.0
     if asks_about_categories(node):
         for category in tree.listed[node.listed_start : node.listed_stop]:
-            count += in_bin(histogram, category).count
+            count += in_bin(histogram, category).n_rows
     else:
-        count = up_to_bin(histogram, int(tree.growth[parent].cut)).count
+        count = up_to_bin(histogram, int(tree.growth[parent].cut)).n_rows
         if node.missing_left:
-            count += in_bin(histogram, len(histogram.G) - 1).count
+            count += in_bin(histogram, len(histogram.G) - 1).n_rows
     return int(count)
 
 

@@ -21,7 +21,7 @@ class Span(NamedTuple):
 
 
 class Side(NamedTuple):
-    count: int
+    n_rows: int
     share: float
     amount: float
 

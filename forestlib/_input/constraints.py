@@ -11,6 +11,8 @@ from forestlib._input.columns import Ranked
 def by_position(given: Any, model: Any) -> list:
     """A direction for each column of the table."""
     if not isinstance(given, dict):
+        if isinstance(given, str):
+            raise ValueError(f"monotonic_cst must be a dict or a list; got {given!r}.")
         if len(given) != model.n_features_in_:
             n_columns = model.n_features_in_
             raise ValueError(f"monotonic_cst has {len(given)} entries; X has {n_columns} columns.")

@@ -86,7 +86,7 @@ def best_bin(
 ) -> Split:
     """A feature's best cut, if that beats `best`. Try the last bin, "missing", on each side."""
     missing = in_bin(histogram, len(histogram.G) - 1)
-    saw_missing = missing.count > 0
+    saw_missing = missing.n_rows > 0
     for attempt in range(2 if saw_missing else 1):
         missing_left = attempt == 1
         extra = missing if missing_left else NO_SUMS
@@ -109,7 +109,7 @@ def in_order_of_steps(
         sums = in_bin(histogram, category)
         common[n_common] = category
         pool.gains[n_common] = sums.G / (sums.H + SMOOTHING)
-        n_common += int(sums.count >= min(FEW_ROWS, rules.min_samples_leaf))
+        n_common += int(sums.n_rows >= min(FEW_ROWS, rules.min_samples_leaf))
     scores = pool.gains[:n_common]
     order = sort_by_score(scores, pool.category_keys[1], pool.category_keys[2], pool.buckets).keys
 

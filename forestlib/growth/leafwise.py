@@ -53,7 +53,7 @@ def examine(number: int, tree: GrowingTree, bins: Bins, rules: NewtonRules, pool
     tree.nodes[number].impurity = 0.0
 
     is_deep = tree.growth[number].depth >= rules.max_depth
-    is_small = node.total.count < 2 * rules.min_samples_leaf
+    is_small = node.total.n_rows < 2 * rules.min_samples_leaf
     if not (is_deep or is_small or is_full(tree)):
         split = best_newton_split(node, bins, rules, pool)
         if is_found(split):

@@ -12,7 +12,7 @@ class Sums(NamedTuple):
 
     G: float
     H: float
-    count: float
+    n_rows: float
 
 
 class Histogram(NamedTuple):
@@ -20,7 +20,7 @@ class Histogram(NamedTuple):
 
     G: Array
     H: Array
-    count: Array
+    n_rows: Array
 
 
 @step
@@ -47,19 +47,19 @@ def subtract(parent: Histogram, child: Histogram) -> None:
     for b in range(len(parent.G)):
         parent.G[b] -= child.G[b]
         parent.H[b] -= child.H[b]
-        parent.count[b] -= child.count[b]
+        parent.n_rows[b] -= child.n_rows[b]
 
 
 @step
 def plus(first: Sums, second: Sums) -> Sums:
-    return Sums(first.G + second.G, first.H + second.H, first.count + second.count)
+    return Sums(first.G + second.G, first.H + second.H, first.n_rows + second.n_rows)
 
 
 @step
 def minus(first: Sums, second: Sums) -> Sums:
-    return Sums(first.G - second.G, first.H - second.H, first.count - second.count)
+    return Sums(first.G - second.G, first.H - second.H, first.n_rows - second.n_rows)
 
 
 @step
 def can_be_leaf(node: Sums, min_samples_leaf: int) -> bool:
-    return (node.count >= min_samples_leaf) & (node.H >= MIN_HESSIAN)
+    return (node.n_rows >= min_samples_leaf) & (node.H >= MIN_HESSIAN)

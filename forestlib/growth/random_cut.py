@@ -44,7 +44,7 @@ def gain_of_threshold(
     scratch = splitter.scratch
     up_to = values.highest if values.missing_left else np.inf  # a missing value is infinite
     right = total_in_range(threshold, up_to, values.size, scratch)
-    if is_too_small(right.count, right.share, node, splitter):
+    if is_too_small(right.n_rows, right.share, node, splitter):
         return BARRED
     if node.n_labels == 1:
         return variance_gain(right.share, right.amount)

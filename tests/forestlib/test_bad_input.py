@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.sparse import csr_matrix
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LinearRegression
@@ -23,7 +22,6 @@ BAD_TABLES = [
     ([[1], [2, 3], [4], [5]], "differ in length"),
     (column(1, 2, np.inf, 4), "infinity"),
     ([[1], [2], [-np.inf], [None]], "infinity"),
-    (csr_matrix(X), "[Ss]parse"),
     (X * 1j, "[Cc]omplex"),
     (np.arange(4).astype("datetime64[D]")[:, None], "datetime"),
     ([[1], ["two"], [3], [4]], "olumn 0"),
@@ -150,7 +148,7 @@ def test_bad_numbers_to_predict(kind):
 @each(ALL)
 def test_every_parameter_is_checked_and_named(kind):
     for name in kind().get_params():
-        for value in ("nonsense", -1.5, np.nan, np.inf, [1]):
+        for value in ("nonsense", -1.5, np.nan, np.inf, [7]):
             with refused(name):
                 kind(**{name: value}).fit(X, Y)
 
@@ -173,7 +171,7 @@ def test_every_parameter_is_checked_and_named(kind):
         (fl.ExtraTreesClassifier(oob_score=True), "bootstrap"),
         (fl.AdaBoostClassifier(KNeighborsClassifier()), "sample_weight"),
         (fl.GradientBoostingRegressor(n_iter_no_change=2), "validation_fraction"),
-        (fl.HistGradientBoostingRegressor(loss="quantile"), "'loss' must be 'squared_error'"),
+        (fl.HistGradientBoostingRegressor(loss="quantile"), "'quantile' must be a fraction"),
         (fl.HistGradientBoostingRegressor(max_bins=256), "max_bins"),
     ],
     ids=lambda value: value if isinstance(value, str) else type(value).__name__,

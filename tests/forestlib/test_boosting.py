@@ -18,7 +18,7 @@ from .kit import BOOSTED, CLASSIFIERS, build, column, each, named, numbers, outp
 GRADIENT = named("Gradient")
 LOSSES = {
     "squared": (losses.Loss(), 0),
-    "absolute": (losses.loss_named("absolute_error", 0, 0.9), 0),
+    "absolute": (losses.regression_loss("absolute_error", 0.9), 0),
     "quantile": (losses.Pinball(0.8), 0),
     "huber": (losses.Huber(0.7), 0),
     "binary": (losses.LogLoss(2), 2),

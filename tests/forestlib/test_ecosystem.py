@@ -14,7 +14,7 @@ import forestlib as fl
 
 from .kit import ALL, CLASSIFIERS, HISTOGRAM, build, each, mixed_table, named, numbers
 
-WEIGHTS = "check_sample_weight_equivalence_on_dense_data"
+WEIGHTS = "check_sample_weight_equivalence_on_{}_data"
 EXCUSES = {
     **dict.fromkeys(named("Bagging", "Forest"), "repeated rows change the bootstrap's draws"),
     **dict.fromkeys(HISTOGRAM, "min_samples_leaf and the bins count rows, not weight"),
@@ -24,7 +24,8 @@ EXCUSES = {
 @each(ALL)
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_check_estimator(kind):
-    excused = {WEIGHTS: EXCUSES[kind]} if kind in EXCUSES else {}
+    tables = ["dense"] if kind in HISTOGRAM else ["dense", "sparse"]
+    excused = {WEIGHTS.format(table): EXCUSES[kind] for table in tables if kind in EXCUSES}
     small_leaves = {"min_samples_leaf": 5} if kind in HISTOGRAM else {}  # the checks have few rows
     model = build(kind, learning_rate=0.5, **small_leaves)
     results = check_estimator(model, expected_failed_checks=excused, on_fail=None)
