@@ -31,6 +31,7 @@ NEXT = Path("_build/next")  # where the site is written until it is known to be 
 DRAFT = Path("_build/draft")  # what a reader sees during the very first build
 COLAB = Path("_build/colab")
 DOCTREES = Path("_build/.doctrees")
+LOCK = Path("_build/lock")
 STAMP = Path("_build/fingerprint")
 OPENING_SCRIPTS = 3  # the front page, and lessons 0 and 1
 # How many scripts have finished at each draft. Drafts grow rarer, as each slows the lessons.
@@ -42,7 +43,7 @@ def build(book: Path, *, drafts: bool = False) -> Path:
 
     With `drafts`, the pages are also written to `DRAFT` while the lessons are still running.
     """
-    with FileLock(book / "_build/lock"):
+    with FileLock(book / LOCK):
         sources = fingerprint(book)
         outputs = Outputs(book)
         scripts = [script for page in pages_of(book) for script in scripts_of(page, book)]
@@ -65,6 +66,14 @@ def build(book: Path, *, drafts: bool = False) -> Path:
         if is_whole:  # or else the next build tries again for what is missing
             (book / STAMP).write_text(sources, encoding="ascii")
     return book / HTML
+
+
+def write_draft(book: Path) -> None:
+    """Write every page to `DRAFT`, with whatever outputs there are."""
+    with FileLock(book / LOCK):
+        _sphinx(book, DRAFT)
+    if not (book / DRAFT / "index.html").exists():
+        raise CourseError("There is no page to serve.")
 
 
 def is_current(book: Path) -> bool:

@@ -22,7 +22,8 @@ from forestcourse.website.outputs import MissingLibrary, Outputs, Script, digest
 # static/book.js reloads a page with this class when its figures are ready.
 STILL_RUNNING = (
     '<p class="course-notice course-waiting" role="status">Your computer is still running the '
-    "code of this page. Read on: its figures and quizzes will appear by themselves.</p>"
+    "code of this page. Read on: its figures and quizzes will appear by themselves. "
+    "If they do not, the terminal says why.</p>"
 )
 
 

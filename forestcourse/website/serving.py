@@ -11,7 +11,7 @@ from threading import Event, Thread
 from typing import Any
 
 from forestcourse.errors import CourseError
-from forestcourse.website.building import DRAFT, HTML, build, is_current
+from forestcourse.website.building import DRAFT, HTML, build, is_current, write_draft
 
 STARTING = Path(__file__).with_name("starting.html")
 
@@ -37,9 +37,11 @@ def _update(book: Path) -> None:
     try:
         build(book, drafts=is_first)
     except CourseError as error:
+        print(error, file=sys.stderr)
         if is_first:
-            raise
-        print(f"{error}\nThe last good build is still being served.", file=sys.stderr)
+            write_draft(book)
+        kept = "A draft with the lessons that ran" if is_first else "The last good build"
+        print(f"{kept} is still being served.")
     else:
         print("The book is up to date.")
 

@@ -3,13 +3,14 @@
 import re
 import subprocess
 import sys
-import time
+from contextlib import contextmanager
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
+from playwright.sync_api import sync_playwright
 
 from forestcourse.cli import main
 from forestcourse.notebooks import read
@@ -244,27 +245,41 @@ def test_without_openmp_there_is_a_book_whose_lesson_says_what_to_install(
     assert not building.is_current(book)
 
 
-@pytest.mark.slow
-def test_a_lesson_can_be_read_while_it_runs_and_then_gets_its_outputs(make_book):
-    wait = "import os, time\nwhile not os.path.exists('../go'):\n    time.sleep(0.1)\nprint(6 * 7)"
-    book = make_book("# 1. Tiny\n\nThe prose.", wait)
+@contextmanager
+def course_serve(book):
+    """Run the command, and give its lines of output and the address of the lesson."""
     script = "from forestcourse.cli import main; main(['serve', '--port', '0'])"
-    command = [sys.executable, "-c", script]
+    command = [sys.executable, "-u", "-c", script]
     with subprocess.Popen(command, cwd=book, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = re.search(r"http\S+", server.stdout.readline())[0]
-            lesson = f"{address}chapters/01-tiny.html"
-            while "on its way" in (draft := fetch(lesson)):
-                time.sleep(0.2)
-            assert "The prose." in draft
-            assert "course-waiting" in draft
-            (book / "go").touch()
-            assert "The book is up to date.\n" in server.stdout
-            assert ">42" in fetch(lesson)
-            assert "course-waiting" not in fetch(lesson)
+            yield server.stdout, f"{address}chapters/01-tiny.html"
+        finally:
+            server.terminate()
+
+
+@pytest.mark.slow
+def test_a_lesson_can_be_read_while_it_runs_and_then_gets_its_outputs(make_book, browser_path):
+    wait = "import os, time\nwhile not os.path.exists('../go'):\n    time.sleep(0.1)\nprint(6 * 7)"
+    book = make_book("# 1. Tiny\n\nThe prose.", wait)
+    with course_serve(book) as (_, lesson), sync_playwright() as playwright:
+        reader = playwright.chromium.launch(executable_path=browser_path).new_page()
+        reader.set_default_timeout(300_000)
+        try:
+            reader.goto(lesson)
+            reader.wait_for_selector(".course-waiting")
+            assert "The prose." in reader.inner_text("article")
         finally:
             (book / "go").touch()
-            server.terminate()
+        assert reader.inner_text(".cell_output").strip() == "42"
+        assert not reader.locator(".course-waiting").count()
+
+
+@pytest.mark.slow
+def test_a_lesson_that_fails_in_the_first_build_does_not_take_the_book_away(make_book):
+    with course_serve(make_book("# 1. Tiny\n\nThe prose.", "1 / 0")) as (output, lesson):
+        assert "A draft with the lessons that ran is still being served.\n" in output
+        assert "The prose." in fetch(lesson)
 
 
 def fetch(address):
