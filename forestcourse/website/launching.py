@@ -14,6 +14,7 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.errors import ConfigError
 
+from forestcourse.grader.author.wheel import pinned
 from forestcourse.notebooks import read
 from forestcourse.website.building import COLAB
 
@@ -109,7 +110,8 @@ def _install_command(config: Config) -> str:
         return ""
     name, branch = found
     package = f"forestlib @ git+https://github.com/{name}.git@{branch}"
-    return f'%pip install --quiet "{package}" {COLAB_NEEDS}'
+    (scikit_learn,) = pinned(["scikit-learn"])  # Colab's is too old, and pip would take the newest
+    return f'%pip install --quiet "{package}" {scikit_learn} {COLAB_NEEDS}'
 
 
 def _copy(source: Path, target: Path, first_cell: str) -> None:

@@ -33,7 +33,7 @@ def requirements() -> list[str]:
 
 def pinned(names: Iterable[str]) -> list[str]:
     """These requirements, at the versions that are installed here."""
-    bare = [re.split(r"[^\w.-]", name)[0] for name in names]
+    bare = dict.fromkeys(re.split(r"[^\w.-]", name)[0] for name in names)
     return [f"{name}=={metadata.version(name)}" for name in bare]
 
 
