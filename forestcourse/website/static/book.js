@@ -49,6 +49,8 @@ function enlarge(figure) {
   dialog.addEventListener("close", () => dialog.remove());
   document.body.append(dialog);
   dialog.showModal();
+  const frame = image.parentElement;
+  frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2; // where a tree has its root
 }
 
 function makeEnlargeable(figure) {
