@@ -112,6 +112,7 @@ def install(recipe, folder):
     zipfile.ZipFile(wheel).extractall(folder / "installed")
 
 
+@pytest.mark.slow
 def test_on_gradescope_a_submission_can_reach_neither_keys_nor_results(tiny, archive, machine):
     folder, run = machine
     root = folder / "autograder"
@@ -128,6 +129,7 @@ if os.getuid() and not os.access({str(root / "source/grading.json")!r}, os.R_OK)
     assert json.loads((root / "results/results.json").read_bytes())["score"] == 7
 
 
+@pytest.mark.slow
 def test_in_a_container_submissions_are_kept_apart(tiny, machine):
     folder, run = machine
     assert main(["container", str(folder / "recipe")]) == 0

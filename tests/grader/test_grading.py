@@ -140,7 +140,10 @@ def test_file_names_are_safe_and_distinct():
 def test_the_summary_counts_mistakes_and_only_it_names_other_students(graded):
     summary = (graded[0] / "summary.html").read_text("utf-8")
     assert re.search(r"Divide by the length\.<br>.*The mean.*>2</td>", summary)
-    assert "Has the same code as asks for input" in summary and "cut short/tiny.ipynb" in summary
+    assert (
+        re.search("The same code.*?김민준.*?</section>", summary, re.S)
+        and "cut short/tiny.ipynb" in summary
+    )
     assert "김민준" not in (graded[0] / "feedback" / "twice.html").read_text("utf-8")
 
 

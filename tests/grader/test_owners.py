@@ -6,6 +6,7 @@ from functools import cache, partial
 import pytest
 
 from forestcourse.errors import CourseError
+from forestcourse.grader.classroom.claims import CANVAS, Claim
 from forestcourse.grader.classroom.files import list_class
 from forestcourse.grader.classroom.owners import Ownership
 from forestcourse.grader.classroom.reading import read
@@ -37,7 +38,8 @@ LAYOUTS = {
     },
     "loose": {"ana.ipynb": "ana", "j.smith.ipynb": "j.smith", "README.txt": NOBODY},
     "like canvas": {f"hw_1_2027_{n}.ipynb": f"hw_1_2027_{n}" for n in ("ana", "bo", "cy")},
-    "like canvas, in folders": {f"{n}/hw_1_2027_{n}.ipynb": n for n in ("ana", "bo")},
+    "more like canvas": {f"ml_1_2027_{n}.ipynb": f"ml_1_2027_{n}" for n in ("ana", "bo")},
+    "like canvas, in folders": {f"{n}/ml_1_2027_{n}.ipynb": n for n in ("ana", "bo")},
     "unzipped": {"submissions/Ana/a.ipynb": "Ana", "submissions/Bo/a.ipynb": "Bo"},
     "sections of canvas": {
         "morning/silvaana_101_9001_a.ipynb": "silvaana (101)",
@@ -105,9 +107,9 @@ def test_one_students_pack_is_one_student(sort):
 @pytest.mark.parametrize(
     "names",
     [
-        ["hw_1_101_ana.ipynb", "hw_1_102_bo.ipynb"],
-        ["hw_1_101_ana.ipynb", "hw_1_102_bo.ipynb", "lab_1_103_cy.ipynb"],
-        ["hw_1_101_ana.ipynb", "hw_1_102_bo.ipynb", "lab_2_103_cy.ipynb"],
+        ["ml_1_101_ana.ipynb", "ml_1_102_bo.ipynb"],
+        ["ml_1_101_ana.ipynb", "ml_1_102_bo.ipynb", "dt_1_103_cy.ipynb"],
+        ["ml_1_101_ana.ipynb", "ml_1_102_bo.ipynb", "dt_2_103_cy.ipynb"],
         ["morning/ana.ipynb", "morning/bo.ipynb", "evening/cy.ipynb"],
         ["morning/1001/a.ipynb", "morning/1002/a.ipynb", "evening/1003/a.ipynb"],
         ["sectionA/ana/a.ipynb", "sectionB/ana/a.ipynb"],
@@ -117,6 +119,13 @@ def test_a_doubt_stops_the_run_and_names_the_files(sort, names):
     with pytest.raises(CourseError, match="not clear whose") as stop:
         sort(names)
     assert all(name.removesuffix("/a.ipynb") in str(stop.value) for name in names[:2])
+
+
+def test_two_runs_do_not_merge_what_one_would_not(sort):
+    known = {Claim("ml", "1", CANVAS): {"ana.ipynb"}}
+    assert sort(["ml_1_101_ana.ipynb"], known=known) == {"ml_1_101_ana.ipynb": "ml (1)"}
+    with pytest.raises(CourseError, match="not clear whose"):
+        sort(["ml_1_102_bo.ipynb"], known=known)
 
 
 def test_the_level_settles_it(sort):
@@ -132,7 +141,7 @@ def test_no_layout_merges_two_students(sort, seed):
         "{}.ipynb",
         "{}/a.ipynb",
         "hw_1_2027_{}.ipynb",
-        "hw_1_{n}_{}.ipynb",
+        "ml_1_{n}_{}.ipynb",
         "{}/x/tiny.ipynb",
     ]
     shapes = rng.sample(shapes, rng.randint(1, 2))
@@ -168,7 +177,8 @@ def test_a_roster_knows_ids_logins_names_and_groups(sort):
         ("Li Wei/a.ipynb", r"Li Wei \(1002\) or Li Wei \(1003\)"),
         ("ana/bo.ipynb", "could belong to"),
         ("Ana Silva Costa/a.ipynb", "names nobody"),
-        ("hw_1001_2027_x.ipynb", "but another name"),
+        ("ml_1001_2027_x.ipynb", "but another name"),
+        ("engineers_1005_9001_a.ipynb", "but another name"),
         ("Ana Silva_77_assignsubmission_file/a.ipynb", "matches nobody"),
         ("anon_aB3x9_9001_a.ipynb", "anonymous"),
     ],

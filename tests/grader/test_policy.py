@@ -81,9 +81,9 @@ def test_an_extension_for_nobody_is_an_error(tmp_path):
 def test_members_of_a_group_in_an_older_moodle_are_not_copying(tmp_path):
     names = ["Oaks-Ana Silva", "Oaks-Bo Berg"]
     team = [attempt(15, claim=Claim(n, "7", MOODLE), digest="d", likeness="x") for n in names]
-    assert [grade.attention for grade in grades(tmp_path, team)] == [[], []]
+    assert [grade.same_code_as for grade in grades(tmp_path, team)] == ["", ""]
     team[1].claim = Claim("Elms-Cy Ng", "9", MOODLE)
-    assert all(grade.attention for grade in grades(tmp_path, team))
+    assert all(grade.same_code_as for grade in grades(tmp_path, team))
 
 
 @pytest.mark.parametrize(("missing", "score"), [(None, None), (0, 0)])

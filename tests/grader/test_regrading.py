@@ -62,6 +62,27 @@ def test_a_loose_file_is_not_guessed_at(tiny, course):
     assert course.grade("in", "--afresh") == BEFORE
 
 
+def test_a_file_given_to_the_wrong_student_is_taken_back(tiny, course):
+    tiny.write(course.folder, {"late/Cy/Di.ipynb": tiny.notebook()})
+    assert course.grade("late") == BEFORE | {"Cy": "7"}
+    assert course.grade("late", "--level", "2") == BEFORE | {"Di": "7"}
+
+
+def test_a_helper_that_is_sent_later_settles_the_blank(tiny, course):
+    work = {"Di/tiny.ipynb": tiny.notebook(mean="from helpers import mean", guess="")}
+    tiny.write(course.folder / "in", work)
+    assert course.grade() == BEFORE | {"Di": ""}
+    tiny.write(course.folder / "again", work | {"Di/helpers.py": b"from numpy import mean"})
+    assert course.grade("again", "--handed-in", "2027-02-02 10:00") == BEFORE | {"Di": "3"}
+
+
+def test_a_second_upload_to_canvas_is_another_attempt(tiny, course):
+    for number, work in [(9001, tiny.notebook()), (9002, tiny.notebook(guess=""))]:
+        upload = {f"ngdi_104_{number}_work.zip": tiny.zip({"tiny.ipynb": work})}
+        tiny.write(course.folder / str(number), upload)
+        assert course.grade(str(number)) == BEFORE | {"ngdi (104)": "7"}
+
+
 def test_nothing_new_runs_nothing_and_shelves_nothing(course, monkeypatch):
     monkeypatch.setattr(batch, "grading_key", None)
     assert course.grade() == BEFORE and not (course.out / "earlier").exists()

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from dataclasses import dataclass
 
 CANVAS, ANONYMOUS, MOODLE = "canvas", "anonymous", "moodle"
@@ -15,6 +14,13 @@ UPLOADED_AGAIN = re.compile(r"-\d+(?=\.\w+$)")  # Canvas renames the second help
 UPLOAD = r"_(?:(?P<upload>\d+)_(?P<own>.+)|(?:text|link)\.html)$"
 CANVAS_NAME = re.compile(rf"(?P<name>\w*?)(?P<late>_LATE|_late)?_(?P<id>\d+){UPLOAD}")
 ANONYMOUS_NAME = re.compile(rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]{{5}}){UPLOAD}")
+HOLDS_A_CLASS = re.compile(r"(\w+[ _-])*submissions|class|students|section[ _-]*\w{0,3}", re.I)
+VERSION = re.compile(
+    r"\(\d+\)|(?<![a-z])(?:(?:v|version|copy|attempt|draft|try|final|fixed)[ _-]*\d*"
+    r"|old|new|backup|latest|late|first|second|revised|resubmission|submission|of|ipynb|txt|zip"
+    r")(?![a-z])",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -51,18 +57,6 @@ def exported(name: str) -> Export | None:
     return None
 
 
-def impostors(names: dict[str, Export]) -> set[str]:
-    """Names such as hw_1_2027_ana that only look like Canvas's, where no two files share an ID."""
-    by_upload = defaultdict(set)
-    for export in names.values():
-        by_upload[export.upload].add(export.own)
-    return {
-        name
-        for name, export in names.items()
-        if export.upload and len(by_upload[export.upload]) > 1
-    }
-
-
 def words(text: str) -> list[str]:
     """The letters and digits of a name, without case or accents."""
     letters = unicodedata.normalize("NFKD", text.casefold())
@@ -71,3 +65,9 @@ def words(text: str) -> list[str]:
 
 def squashed(text: str) -> str:
     return "".join(words(text))
+
+
+def gist(path: str, assignment: str = "") -> str:
+    """What is left of a path without the assignment's name and the words that mark a version."""
+    left = words(VERSION.sub(" ", path.replace(assignment, " ") if assignment else path))
+    return " ".join(dict.fromkeys(left))

@@ -27,7 +27,7 @@ def remarks(grade: Grade) -> list[str]:
         found.append("Nothing was handed in.")
     if grade.is_overridden:
         found.append("Your instructor set this score by hand.")
-    return found + [f"{attempt.name}: {note}" for attempt, _, note in grade.others]
+    return found + [f"{attempt.own_name}: {note}" for attempt, _, note in grade.others]
 
 
 PAGES = jinja2.Environment(

@@ -34,7 +34,8 @@ def _rows(grade: Grade) -> Iterator[Row]:
         cells = [grade.person.label, grade.assignment, score, out_of, status, detail, file]
         return dict(zip(COLUMNS, map(as_text, [*cells, grade.person.id]), strict=True))
 
-    detail = " ".join(grade.notes + grade.attention)
+    shared = [f"Has the same code as {grade.same_code_as}."] if grade.same_code_as else []
+    detail = " ".join(grade.notes + grade.attention + shared)
     yield row(grade.attempt.file if grade.attempt else "", grade.status, detail, grade.score)
     for attempt, status, note in grade.others:
         yield row(attempt.file, status, note, None)

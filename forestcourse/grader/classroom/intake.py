@@ -21,6 +21,7 @@ from forestcourse.grader.classroom.ledger import (
     Ledger,
     digest_of,
 )
+from forestcourse.grader.classroom.merging import Sighting, merged
 from forestcourse.grader.classroom.owners import Owned, Ownership, stated_claim
 from forestcourse.grader.classroom.reading import Reading, read
 from forestcourse.grader.classroom.roster import Roster
@@ -38,20 +39,22 @@ class Intake:
     student: str = ""  # whose everything is, if the instructor has said
 
     _works: dict[str, object] = field(default_factory=dict)
+    _found: list[Attempt] = field(default_factory=list)
+    _seen: set[Sighting] = field(default_factory=set)
 
     def take(self, sources: list[Source]) -> None:
         self._read: Callable[[Entry], Reading] = cache(
             partial(read, known=self.catalogue.names, tasks_of=self.catalogue.tasks_of)
         )
-        found: list[Attempt] = []
+        found = self._found
         batch = max((attempt.batch for attempt in self.ledger.attempts), default=0)
         for number, source in enumerate(sources, batch + 1):
-            found += self._attempts_in(source, number)
+            found += list(self._attempts_in(source, number))
         self._fill_in_assignments(found)
         self._take_times_from_moodle(found)
         for name, work in self._works.items():
             self.ledger.keep("work", name, work)
-        self._enter(found)
+        self.ledger.attempts = merged(self.ledger.attempts, found, self._seen, cache(self._owner))
 
     def _owner(self, claim: Claim) -> str:
         team = self.roster.owners(claim) if self.roster else []
@@ -73,7 +76,9 @@ class Intake:
                 yield attempt
 
     def _sort(self, path: Path) -> tuple[dict[Claim, list[Owned]], list[Entry]]:
-        known = {attempt.claim for attempt in self.ledger.attempts}
+        known: dict[Claim, set[str]] = {}
+        for attempt in self.ledger.attempts + self._found:
+            known.setdefault(attempt.claim, set()).add(attempt.own_name)
         entries = self._list(path)
         if self.student:
             claim = stated_claim(self.student, self.roster, known)
@@ -81,13 +86,16 @@ class Intake:
         policy = self.policy
         ownership = Ownership(self._read, self.roster, policy.owners, policy.level, known)
         ownership.sort(entries)
+        source = self.ledger.relative(path)
+        self._seen |= {(source, entry.path, self._read(entry).digest) for entry in entries}
         owned = ownership.owned
         strays = ownership.strays
         if len(owned) == 1:
             helpers = [entry for entry in strays if entry.suffix == ".py"]
             next(iter(owned.values())).extend(Owned(entry, entry.parts) for entry in helpers)
             strays = [entry for entry in strays if entry not in helpers]
-        if known and not self.roster and all(claim.kind != claims.FILE for claim in known):
+        has_no_loose_files = known and all(claim.kind != claims.FILE for claim in known)
+        if has_no_loose_files and not (self.roster or policy.level):
             labels = {claim.label for claim in known}
             for claim, files in owned.items():
                 if claim.kind == claims.FILE and claim.label not in labels:
@@ -198,32 +206,6 @@ class Intake:
                 times = map(self.roster.handed_in, self.roster.owners(attempt.claim))
                 attempt.handed_in = max((time.isoformat() for time in times if time), default="")
 
-    def _enter(self, found: list[Attempt]) -> None:
-        owner = cache(self._owner)
-
-        def identity(attempt: Attempt) -> tuple[str, str, str]:
-            return owner(attempt.claim), attempt.name, attempt.digest
-
-        present: dict[tuple[str, str, str], Attempt] = {}
-        for attempt in found:  # one file can be in two downloads, or with each member of a group
-            first = present.setdefault(identity(attempt), attempt)
-            times = filter(None, [first.handed_in, attempt.handed_in])
-            first.handed_in = min(times, default="")
-        before = {identity(attempt): attempt for attempt in self.ledger.attempts}
-        absent = [attempt for key, attempt in before.items() if key not in present]
-        sources = {attempt.source for attempt in found}
-        for old in absent:
-            old.withdrawn |= old.source in sources
-        for key, attempt in present.items():
-            same = before.get(key)
-            if same:
-                _carry_over(same, attempt)
-            for old in absent:
-                is_namesake = identity(old)[:2] == key[:2] and not old.replaced
-                if is_namesake and (not same or old.source == attempt.source):
-                    _replace(old, attempt)
-        self.ledger.attempts = list((before | present).values())
-
 
 def choose_work(files: list[Owned], read: Callable[[Owned], Reading]) -> list[Owned]:
     """A student's notebooks. A script stands in only for a notebook that is not there."""
@@ -268,28 +250,3 @@ def nearby(notebook: Owned, files: list[Owned]) -> dict[str, Callable[[], bytes]
             if file.upload_name:
                 paths[UPLOADED_AGAIN.sub("", path)] = file.entry.read
     return paths
-
-
-def _carry_over(old: Attempt, new: Attempt) -> None:
-    """The same file has been read again."""
-    new.batch = old.batch
-    new.replaced = old.replaced
-    new.handed_in = new.handed_in or old.handed_in
-    if new.flagged_late is None:
-        new.flagged_late = old.flagged_late
-    if new.work == old.work:
-        new.file = old.file
-
-
-def _replace(old: Attempt, new: Attempt) -> None:
-    """A changed file of the same name is a correction, unless it was handed in at another time."""
-    is_later = new.handed_in not in ("", old.handed_in) and not old.is_imported
-    if is_later or (new.status != GRADED and old.status == GRADED):
-        return
-    if new.assignment != old.assignment and old.status == GRADED:
-        return
-    old.replaced = True
-    new.replaced = False
-    new.handed_in = new.handed_in or old.handed_in
-    if new.flagged_late is None:
-        new.flagged_late = old.flagged_late

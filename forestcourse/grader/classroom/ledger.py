@@ -9,7 +9,7 @@ from typing import Any
 
 from forestcourse.errors import CourseError
 from forestcourse.grader.classroom.catalogue import Scheme
-from forestcourse.grader.classroom.claims import Claim
+from forestcourse.grader.classroom.claims import FILE, Claim, exported
 from forestcourse.grader.classroom.spreadsheets import Row
 from forestcourse.grader.mark.marking import Mark
 
@@ -47,6 +47,12 @@ class Attempt:
     @property
     def name(self) -> str:
         return self.file.rpartition("/")[2]
+
+    @property
+    def own_name(self) -> str:
+        """As its student knows it."""
+        export = exported(self.upload_name or self.name) if self.claim.kind != FILE else None
+        return export.own if export and export.own else self.name
 
     @property
     def is_imported(self) -> bool:

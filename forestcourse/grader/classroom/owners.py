@@ -1,7 +1,6 @@
 """Decide whose each file is. Where the names leave that open, say why and decide nothing."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -12,29 +11,19 @@ from forestcourse.grader.classroom import claims
 from forestcourse.grader.classroom.claims import (
     FILE,
     FOLDER,
-    UPLOADED_AGAIN,
+    HOLDS_A_CLASS,
     Claim,
     Export,
     exported,
-    words,
+    gist,
 )
 from forestcourse.grader.classroom.files import Entry, Parts
+from forestcourse.grader.classroom.lookalikes import Lookalikes
 from forestcourse.grader.classroom.reading import Reading
 from forestcourse.grader.classroom.roster import Person, Roster
 
 MOST_DOUBTS = 12  # that are listed
-HOLDS_A_CLASS = re.compile(r"(\w+[ _-])*submissions|class|students|section[ _-]*\w{0,3}", re.I)
-NO_PERSON = re.compile(
-    r".{0,2}|(hw|homework|lab|assignment|ex|exercise|week|task|sheet|pset|project)\d*\w?", re.I
-)
-MOST_UPLOADS = 3  # of notebooks with unlike names, before a roster must bear the student out
 NOBODYS = ("checks", "solutions")
-VERSION = re.compile(
-    r"\(\d+\)|(?<![a-z])(?:(?:v|version|copy|attempt|draft|try|final|fixed)[ _-]*\d*"
-    r"|old|new|backup|latest|late|first|second|revised|resubmission|submission|of|ipynb|txt|zip"
-    r")(?![a-z])",
-    re.I,
-)
 SAY_WHOSE = (
     "Give the class's roster in a course file, rename the files, or add --level N if the students' "
     "names are N levels down."
@@ -61,7 +50,7 @@ class Ownership:
     roster: Roster | None = None
     stated: dict[str, str] = field(default_factory=dict)  # a pattern of paths -> a student, or ""
     level: int | None = None
-    known: set[Claim] = field(default_factory=set)  # from earlier runs
+    known: dict[Claim, set[str]] = field(default_factory=dict)  # with their earlier files' names
 
     owned: dict[Claim, list[Owned]] = field(default_factory=lambda: defaultdict(list))
     strays: list[Entry] = field(default_factory=list)
@@ -126,8 +115,10 @@ class Ownership:
         canvas = {
             entry: place for entry, place in found.items() if place[1].claim.kind == claims.CANVAS
         }
-        for entry in canvas.keys() - self._really_canvas(canvas, entries):
+        lookalikes = Lookalikes(self.read, self.roster, self.known)
+        for entry in lookalikes.among(canvas, entries):
             del found[entry]
+        self._doubts += lookalikes.doubts
         for entry, (depth, export) in found.items():
             self._give_export(export.claim, entry, depth, export)
         return [entry for entry in entries if entry not in found]
@@ -136,53 +127,6 @@ class Ownership:
         inner = tuple(filter(None, (export.own, *entry.parts[depth + 1 :])))
         upload_name = entry.parts[depth] if export.upload else ""
         self.owned[claim].append(Owned(entry, inner or entry.parts[-1:], export, upload_name))
-
-    def _really_canvas(
-        self, found: dict[Entry, tuple[int, Export]], entries: list[Entry]
-    ) -> set[Entry]:
-        """Students name their own files hw_1_2027_final too, so the pattern is not enough."""
-        names = {entry.parts[depth]: export for entry, (depth, export) in found.items()}
-        false = claims.impostors(names)
-        real = {entry for entry, (depth, _) in found.items() if entry.parts[depth] not in false}
-        confirmed = {entry for entry in real if self._is_confirmed(found[entry][1].claim)}
-        said = {found[entry][1].claim for entry in real}
-        folders = {entry.parts[: found[entry][0]] for entry in real}
-        is_most = 2 * len(self._work(real)) > len(self._work(entries))
-        is_class = is_most and len({claim.name for claim in said}) > 1
-        if not (is_class or (is_most and len(said) > len(folders))):
-            real = {
-                entry
-                for entry in real
-                if all(map(HOLDS_A_CLASS.fullmatch, entry.parts[: found[entry][0]]))
-            }
-        by_id: dict[str, dict[Entry, Export]] = defaultdict(dict)
-        for entry in sorted(real - confirmed, key=lambda entry: entry.parts):
-            by_id[found[entry][1].claim.id][entry] = found[entry][1]
-        for uploads in by_id.values():
-            if rivals := self._unlikely_uploads(uploads, is_class):
-                real -= uploads.keys()  # and so go by the roster, if there is one
-                if not self.roster:
-                    self._doubts.append(
-                        f"{rivals[0].path} and {rivals[1].path} could be one student's uploads "
-                        "to Canvas, or two students' files."
-                    )
-        return real | confirmed
-
-    def _unlikely_uploads(self, uploads: dict[Entry, Export], is_class: bool) -> list[Entry]:
-        """Notebooks with unlike names under one ID, unless all else says that it is a student's."""
-        notebooks = {
-            _gist(UPLOADED_AGAIN.sub("", export.own)): entry
-            for entry, export in uploads.items()
-            if self.read(entry).is_work and not self.read(entry).is_script
-        }
-        name, *other_names = {export.claim.name for export in uploads.values()}
-        is_student = is_class and not other_names and not NO_PERSON.fullmatch(name)
-        return (
-            list(notebooks.values()) if len(notebooks) > (MOST_UPLOADS if is_student else 1) else []
-        )
-
-    def _is_confirmed(self, claim: Claim) -> bool:
-        return bool(self.roster.owners(claim)) if self.roster else claim in self.known
 
     # Names that the roster knows
 
@@ -243,7 +187,7 @@ class Ownership:
             rivals = self._rivals(below, depth)
             is_alone = folders | with_work == {path}
             if path not in folders:
-                is_handout = not _gist(claim.name, self.read(below[0]).assignment)
+                is_handout = not gist(claim.name, self.read(below[0]).assignment)
                 is_students = path in with_work and (is_alone or not is_handout)
             else:
                 is_students = path in with_work or (
@@ -280,12 +224,12 @@ class Ownership:
         for entry in self._work(entries):
             reading = self.read(entry)
             if reading.assignment and not reading.is_script:
-                gist = _gist("/".join(entry.parts[depth + 1 :]), reading.assignment)
-                by_assignment[reading.assignment].setdefault(gist, entry)
+                left = gist("/".join(entry.parts[depth + 1 :]), reading.assignment)
+                by_assignment[reading.assignment].setdefault(left, entry)
         return next((list(g.values()) for g in by_assignment.values() if len(g) > 1), [])
 
 
-def stated_claim(student: str, roster: Roster | None, known: set[Claim]) -> Claim:
+def stated_claim(student: str, roster: Roster | None, known: Iterable[Claim]) -> Claim:
     """The student whom an instructor means by this name or ID."""
     if roster:
         if team := roster.owners(Claim(student)):
@@ -317,9 +261,3 @@ def _claim_at(entry: Entry, depth: int) -> Claim:
     if (entry.open and depth == len(entry.parts) - 1) or name.lower().endswith(".zip"):
         return Claim(os.path.splitext(name)[0].removesuffix(".ipynb"), kind=FILE)
     return Claim(name, kind=FOLDER)
-
-
-def _gist(path: str, assignment: str = "") -> str:
-    """What is left of a path without the assignment's name and the words that mark a version."""
-    left = words(VERSION.sub(" ", path.replace(assignment, " ") if assignment else path))
-    return " ".join(dict.fromkeys(left))

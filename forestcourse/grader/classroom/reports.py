@@ -34,10 +34,12 @@ def reports(grades: list[Grade], ledger: Ledger) -> dict[str, bytes]:
             texts[place] = json.dumps(for_gradescope(grade), indent=2)
     if questions := _questions(grades, ledger):
         texts["answers.html"] = PAGES.get_template("answers.html").render(questions=questions)
+    blanks_first = sorted(grades, key=lambda grade: grade.score is not None)
     texts["summary.html"] = PAGES.get_template("summary.html").render(
         grades=grades,
         names=names,
-        attention=[(grade, notes) for grade in grades if (notes := attention(grade))],
+        attention=[(grade, notes) for grade in blanks_first if (notes := attention(grade))],
+        alike=_alike(grades),
         missing=[grade for grade in grades if grade.status == MISSING],
         unmarked=sum(UNMARKED in grade.attention for grade in grades),
         questions=questions,
@@ -56,6 +58,14 @@ def attention(grade: Grade) -> list[tuple[str, str]]:
         notes.insert(0, grade.attempt.problem)
     found = [(file, " ".join(notes))] if notes else []
     return found + [(a.file, note) for a, status, note in grade.others if status != DUPLICATE]
+
+
+def _alike(grades: list[Grade]) -> list[list[Grade]]:
+    groups = defaultdict(list)
+    for grade in grades:
+        if grade.attempt and grade.same_code_as:
+            groups[grade.assignment, grade.attempt.likeness].append(grade)
+    return list(groups.values())
 
 
 def _task_rows(grade: Grade) -> Iterable[list[Any]]:

@@ -14,6 +14,7 @@ from forestcourse.grader.classroom.spreadsheets import Row, read_rows
 CANVAS_LOGINS = ["SIS User ID", "SIS Login ID"]
 MOODLE_LOGINS = ["ID number", "Username", "Email address"]
 MOODLE_NEEDS = ["Identifier", "Grade", "Maximum Grade", "Last modified (grade)"]
+MOODLE_NO_GROUP = ("Not a member of any group", "Member of more than one group")
 PLAIN_LOGINS = ["login", "email"]
 SHORTEST_PART = 3  # an ID shorter than this, inside a longer name, may be chance
 
@@ -103,7 +104,8 @@ def _may_be(person: Person, claim: Claim) -> bool:
     said = squashed(claim.name)
     if not said or said == "participant" or said == squashed(person.group):
         return True
-    return any(word in said for word in words(person.name))
+    said = said.removeprefix(squashed(person.group))  # as older Moodles write it
+    return 2 * sum(len(word) for word in words(person.name) if word in said) >= len(said)
 
 
 def read_roster(path: Path, groups: Path | None = None) -> Roster:
@@ -159,7 +161,7 @@ def _moodle(path: Path, header: list[str], rows: list[Row]) -> Roster:
         Person(
             row.get("Full name") or "Participant",
             row["Identifier"].rpartition(" ")[2],
-            row.get("Group", ""),
+            "" if row.get("Group", "").startswith(MOODLE_NO_GROUP) else row.get("Group", ""),
             _logins(row, MOODLE_LOGINS),
             row,
         )

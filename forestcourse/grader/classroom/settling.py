@@ -55,6 +55,7 @@ class Grade:
     written: list[Written] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)  # for the instructor's eyes only
+    same_code_as: str = ""  # likewise
     is_enrolled: bool = True
     for_group: "Grade | None" = None  # without what was entered for this member alone
 
@@ -150,7 +151,7 @@ def _fill_in(
             if grade.attempt and attempt is not grade.attempt:
                 scored = "" if option.score is None else f"Scored {option.score:g}; "
                 grade.others.append(
-                    (attempt, DUPLICATE, f"{scored}{grade.attempt.name} counts instead.")
+                    (attempt, DUPLICATE, f"{scored}{grade.attempt.own_name} counts instead.")
                 )
     elif attempts:
         grade.attempt = attempts[-1]
@@ -245,7 +246,11 @@ def _choose(
     """Options run from the first attempt to the last."""
     attempts = [option.attempt for option in options if option.attempt]
     if wanted := options[0].entries.get(hand_marks.FILE):
-        named = [o for o, a in zip(options, attempts, strict=True) if wanted in (a.file, a.name)]
+        named = [
+            o
+            for o, a in zip(options, attempts, strict=True)
+            if wanted in (a.file, a.name, a.own_name)
+        ]
         if not named:
             files = ", ".join(attempt.file for attempt in attempts)
             raise CourseError(
@@ -259,8 +264,9 @@ def _choose(
             files = " or ".join(attempt.file for attempt in attempts[-len(options) :])
             _hold(options[-1], f"Which is the latest, {files}? Enter it as 'file' in marks.csv.")
             return options[-1]
-    # An attempt that could not be marked might be the best, so it stands until it is settled.
-    return max(reversed(options), key=_at_most)
+    # A last attempt that could not be marked might be the best, so it stands until it is settled.
+    marked = [option for option in options[:-1] if option.status != NEEDS_A_FILE]
+    return max([options[-1], *reversed(marked)], key=_at_most)
 
 
 def _at_most(grade: Grade) -> tuple[float, bool]:
@@ -276,10 +282,8 @@ def _note_shared_code(grades: list[Grade]) -> None:
             alike[grade.assignment, grade.attempt.likeness].append(grade)
     for group in alike.values():
         for grade in group:
-            others = [other for other in group if not _are_a_team(grade, other)]
-            if others:
-                more = f" and {len(others) - 1} more" if len(others) > 1 else ""
-                grade.attention.append(f"Has the same code as {others[0].person.label}{more}.")
+            others = (other.person.label for other in group if not _are_a_team(grade, other))
+            grade.same_code_as = next(others, "")
 
 
 def _are_a_team(one: Grade, other: Grade) -> bool:

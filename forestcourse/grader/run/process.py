@@ -19,8 +19,7 @@ LONGEST_MESSAGE = 16 * 2**20
 MOST_PROCESSES = 32
 POLL_SECONDS = 0.1
 MOST_LOADING_SECONDS = 180
-# Waiting for a processor or a disk. Elsewhere than on Linux, a sleeping process is "running" too.
-AWAKE = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP) if psutil.LINUX else ()
+AWAKE = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 YARDSTICK_SECONDS = 0.008  # what `_yardstick` takes on a machine that is given no extra time
 
 
@@ -34,6 +33,14 @@ def _yardstick() -> float:
 def slowness() -> float:
     """By how much time limits are stretched, so that a slow processor costs no points."""
     return max(1.0, min(_yardstick() for _ in range(5)) / YARDSTICK_SECONDS)
+
+
+def _is_awake(process: psutil.Process) -> bool:
+    """Whether a thread is waiting for a processor or a disk. Only Linux tells."""
+    with suppress(psutil.Error):
+        threads = process.threads() if psutil.LINUX else []
+        return any(psutil.Process(thread.id).status() in AWAKE for thread in threads)
+    return False
 
 
 @dataclass
@@ -138,17 +145,15 @@ class Process:
             raise Stopped("started too many processes.")
         memory = 0
         processor = 0.0
-        awake = False
         for member in family:
             with suppress(psutil.Error), member.oneshot():
                 memory += member.memory_info().rss
                 processor += sum(member.cpu_times()[:4])  # its own, and its finished children's
-                awake = awake or member.status() in AWAKE
         if memory > self._conditions.memory:
             raise Stopped("ran out of memory.")
         if processor > self._processor:
             self.spent += processor - self._processor
-        elif not awake:
+        elif not any(map(_is_awake, family)):
             self.spent += POLL_SECONDS
         self._processor = processor
         self._inspected = time.monotonic()

@@ -55,6 +55,7 @@ def within(seconds: float, work: Callable[[], Result]) -> Result:
 
     def watch() -> None:
         left = seconds
+        least = 0 if loading_listeners else LEAST_PER_TICK  # a listener watches for sleep itself
         while left > 0:
             clock = time.monotonic()
             processor = time.process_time()
@@ -66,7 +67,7 @@ def within(seconds: float, work: Callable[[], Result]) -> Result:
                 for listener in loading_listeners:
                     listener(used)
             else:
-                left -= max(used, LEAST_PER_TICK)
+                left -= max(used, least)
         while not finished.is_set():
             if not _is_loading(thread) and running:
                 _overdue.add(thread)
