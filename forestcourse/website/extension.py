@@ -9,6 +9,7 @@ from sphinx.config import Config
 
 STATIC = Path(__file__).parent / "static"
 TEMPLATES = Path(__file__).parent / "templates"
+EMPTY_HEADER = r"<th\b([^>]*)>(?:<p></p>)?</th>"
 EXTENSIONS = [
     "forestcourse.website.lessons",
     "forestcourse.website.signposts",
@@ -31,7 +32,7 @@ def unmark_empty_headers(
 ) -> None:
     """A table's empty corner is no header, though pandas and docutils both call it one."""
     if "body" in context:
-        context["body"] = re.sub(r"<th\b([^>]*)></th>", r"<td\1></td>", context["body"])
+        context["body"] = re.sub(EMPTY_HEADER, r"<td\1></td>", context["body"])
 
 
 def choose_scripts(

@@ -48,6 +48,7 @@ export function createEditor({ source, label, shortcuts, onEdit }) {
         ...historyKeymap,
         indentWithTab,
       ]),
+      EditorView.lineWrapping, // a phone would cut long lines with no sign
       EditorView.contentAttributes.of({
         "aria-label": `${label}. To leave the editor, press Escape and then Tab.`,
         tabindex: "0",
