@@ -9,17 +9,20 @@ import re
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
+from types import FunctionType
 
 import pytest
 
+from forestcourse.grader import Checker
 from forestcourse.grader.author.audit import faults, faults_on_seed
 from forestcourse.grader.author.handout import digest, student_notebook
-from forestcourse.grader.author.recording import fingerprint
+from forestcourse.grader.author.mutation import surviving_mutants
+from forestcourse.grader.author.recording import asker, fingerprint
 from forestcourse.grader.authoring import load_assignment, solutions_in
 from forestcourse.grader.key import read_key
-from forestcourse.grader.mark.marking import UNTOUCHED, mark_task
+from forestcourse.grader.mark.marking import PASSED, UNTOUCHED, mark_task
 from forestcourse.grader.run.attempt import attempt
-from forestcourse.grader.run.cells import new_namespace, run_cell
+from forestcourse.grader.run.cells import GRADING, new_namespace, run_cell
 from forestcourse.notebooks import read
 
 EXERCISES = Path(__file__).parents[1] / "exercises"
@@ -36,6 +39,7 @@ PUBLIC_MODULES = [
 REGENERATE = "run `course generate` on the solution"
 
 each_assignment = pytest.mark.parametrize("name", SOLUTIONS)
+each_but_the_capstone = pytest.mark.parametrize("name", [n for n in SOLUTIONS if n < "10"])
 
 
 @cache
@@ -75,7 +79,7 @@ def test_students_files_use_only_names_that_later_releases_keep(name):
             case ast.Import(names):
                 assert not any(alias.name.startswith("forest") for alias in names)
             case ast.Attribute(ast.Name("check"), method):
-                assert method in ("passed", "inputs")
+                assert method in ("passed", "inputs", "hint")
 
 
 @each_assignment
@@ -111,6 +115,35 @@ def test_blank_notebook_is_not_attempted(name):
 def test_right_solutions_get_full_marks_and_wrong_ones_their_hints(name):
     found = list(faults(assignment(name), stored_key(name)))
     assert not found, "\n\n".join(found)
+
+
+@each_but_the_capstone
+def test_every_task_has_a_whole_ladder_whose_solution_passes(name):
+    key = stored_key(name)
+    for task in key.tasks:
+        assert len(task.ladder) == 4, task.name
+        code = task.ladder[-1]["text"].split("```")[1].removeprefix("python\n")
+        assert mark_task(key, task, asker(assignment(name), code)).status == PASSED, task.name
+
+
+@each_but_the_capstone
+def test_a_function_can_be_called_on_its_practice_inputs(name, monkeypatch):
+    monkeypatch.chdir(EXERCISES)
+    notebook = dict(assignment(name).solution.namespace_, Checker=Checker)
+    del notebook[GRADING]
+    run_cell(f"check = Checker({name!r}, format=1)", "set up", notebook)
+    for task in stored_key(name).tasks:
+        if isinstance(function := notebook[task.name], FunctionType):
+            results = [function(**inputs) for inputs in notebook["check"].inputs(task.name)]
+            assert any(result is not None for result in results), task.name
+
+
+@pytest.mark.slow
+@each_but_the_capstone
+def test_only_harmless_mutants_of_a_solution_get_full_marks(name):
+    harmless = (Path(__file__).with_name("harmless_mutants") / f"{name}.txt").read_text("utf-8")
+    found = set(surviving_mutants(assignment(name), stored_key(name)))
+    assert found <= set(harmless.splitlines())
 
 
 @each_assignment

@@ -23,25 +23,38 @@ def column(rng, x, y, weights):
     return {"X": X, "y": np.array(y), "weights": np.array(weights, dtype=float)}
 
 
-def library_stump(X, y, weights, min_weight):
-    from sklearn.tree import DecisionTreeClassifier
+def spare_gains(x, y, weights):
+    values = np.unique(x)
+    low = x <= values[:-1, None]
+    by_class = np.equal.outer(y, np.unique(y)) * np.reshape(weights, (-1, 1))
+    sides = low @ by_class, ~low @ by_class, by_class.sum(axis=0, keepdims=True)
+    left, right, whole = (np.sum(side**2, axis=1) / side.sum(axis=1) for side in sides)
+    return values[:-1] + np.diff(values) / 2, (left + right - whole) / np.sum(weights)
 
-    fraction = max(min_weight - 1e-9, 0) / np.sum(weights)
-    if fraction > 0.5:
-        return None
-    model = DecisionTreeClassifier(max_depth=1, min_weight_fraction_leaf=fraction, random_state=0)
-    tree = model.fit(X, y, weights).tree_
-    if tree.node_count == 1:
-        return None
-    return int(tree.feature[0]), tree.threshold[0], tree.compute_feature_importances(False).sum()
+
+def spare_split(X, y, weights, min_weight):
+    splits = [
+        (j, threshold, gain)
+        for j, x in enumerate(X.T)
+        for threshold, gain in np.transpose(spare_gains(x, y, weights))
+        if min_weight <= weights @ (x <= threshold) <= np.sum(weights) - min_weight and np.ptp(y)
+    ]
+    return max(splits, key=lambda split: split[2], default=None)
 
 
 # Task 1
 
 by_hand = assignment.answer(
     "by_hand",
-    hint="Write down the yes and no counts on each side of every threshold, then repeat inside "
-    "each child that is not pure.",
+    hint={
+        "candidates": "List the different numbers of waterings, and count the gaps between them.",
+        "threshold": "Score every threshold as the example does, and take the one with "
+        "the largest gain.",
+        "gain": "The root has G = 0.5. Take away each side's G times its share of the eight pots.",
+        "leaves": "Keep splitting each node until it is pure or holds only one number "
+        "of waterings.",
+        "errors": "Look for pots that were watered equally often and did not do the same.",
+    },
 )
 by_hand.wrong(
     "Two pots with the same number of waterings have no threshold between them.",
@@ -55,21 +68,37 @@ by_hand.wrong(
 )
 by_hand.wrong("Weight each side's impurity by its share of the rows.", "0.167", "0.278")
 by_hand.wrong(
-    "Look at the pots that were watered equally often. Can any question put them in "
-    "different leaves?",
-    '"leaves": 4, "errors": 2',
-    '"leaves": 4, "errors": 0',
+    "Look at the pots that were watered equally often. Can any question put them in different "
+    "leaves?",
+    '"errors": 2',
+    '"errors": 0',
+)
+by_hand.wrong(
+    "That is the number of different values. The thresholds lie in the gaps between them.",
+    '"candidates": 5',
+    '"candidates": 6',
+)
+by_hand.wrong(
+    "That threshold is good, but one gains more. Score them all.", "3.0", "5.0", "0.167", "0.125"
+)
+by_hand.wrong(
+    "That is the impurity that remains. The gain is how far it lies below the root's.",
+    "0.167",
+    "0.333",
+)
+by_hand.wrong("That is the gain in entropy. This tree uses Gini impurity.", "0.167", "0.311")
+by_hand.wrong(
+    "A side's impurity counts only by its share of the pots. Multiply before you subtract.",
+    "0.167",
+    "0.056",
+)
+by_hand.wrong(
+    "A leaf with one yes and one no still gets one of the two right.", '"errors": 2', '"errors": 4'
 )
 by_hand.right("a fraction and a whole number", "0.167", "1 / 6", "3.0", "3")
 
 
 # Task 2
-
-
-def library_gains(x, y, weights):
-    values = np.unique(x)
-    stumps = [library_stump((x > value)[:, None], y, weights, 0) for value in values[:-1]]
-    return values[:-1] + np.diff(values) / 2, np.array([s[2] if s else 0.0 for s in stumps])
 
 
 def gains_and_inputs(work, case):
@@ -79,14 +108,21 @@ def gains_and_inputs(work, case):
 
 
 def name_the_parts(result, case):
-    thresholds, gains = result[0] if result[0] and len(result[0]) == 2 else ["no pair returned"] * 2
-    return {"thresholds": thresholds, "gains": gains, "the inputs are unchanged": result[1]}
+    returned, unchanged = result
+    is_pair = isinstance(returned, list) and len(returned) == 2
+    thresholds, gains = returned if is_pair else (None, None)
+    return {
+        "it returns a pair: all the thresholds, then all the gains": is_pair or returned is None,
+        "thresholds": thresholds,
+        "gains": gains,
+        "the inputs are unchanged": unchanged,
+    }
 
 
 @assignment.task(
     probe=gains_and_inputs,
     measure=name_the_parts,
-    stand_in=library_gains,
+    stand_in=spare_gains,
     hint="Take the first threshold, write down the class totals on each side, and compare them "
     "with your code's.",
 )
@@ -103,68 +139,147 @@ def threshold_gains(rng):
         yield case(x=rows["X"][:, 0], y=rows["y"], weights=rows["weights"])
 
 
+threshold_gains.trait("some class is above 1", lambda case: case.y.max() > 1)
+threshold_gains.trait("the weights are not all equal", lambda case: len(set(case.weights)) > 1)
+threshold_gains.trait("x is not in increasing order", lambda case: np.any(np.diff(case.x) < 0))
+threshold_gains.trait("x is constant", lambda case: len(set(case.x)) == 1)
+threshold_gains.trait("x repeats a value", lambda case: len(set(case.x)) < len(case.x))
 threshold_gains.wrong(
-    "No threshold can separate two rows with the same value. Keep only the places where "
-    "the value changes.",
-    "np.flatnonzero(x[:-1] < x[1:])",
-    "np.arange(len(x) - 1)",
+    "No threshold can separate two rows with the same value. Keep only the places where the "
+    "value changes.",
+    "np.unique(x)",
+    "np.sort(x)",
 )
 threshold_gains.wrong(
     "When you sort x, the labels and the weights must both move with it.",
-    "y[order], weights[order]",
-    "y[order], weights",
+    "    values =",
+    "    order = np.argsort(x, kind='stable')\n    x, y = x[order], y[order]\n    values =",
 )
 threshold_gains.wrong(
-    "Sorting x alone parts the values from their labels. np.argsort gives an order that "
-    "you can apply to all three arrays.",
-    "y[order], weights[order]",
-    "y, weights",
+    "Sorting x alone parts the values from their labels. np.argsort gives an order that you "
+    "can apply to all three arrays.",
+    "    values =",
+    "    x = np.sort(x)\n    values =",
 )
 threshold_gains.wrong(
     "A class's total is the sum of its rows' weights. You are counting rows.",
-    " * weights[:, None]",
-    "",
+    "    values =",
+    "    weights = np.ones(len(y))\n    values =",
 )
 threshold_gains.wrong(
     "Each side counts by its share of the weight, not by its share of the rows.",
-    "left.sum(axis=1) / running[-1].sum()",
-    "(last + 1) / len(x)",
+    "left.sum() / weights.sum()",
+    "goes_left.mean()",
 )
 threshold_gains.wrong(
     "A plain average lets a light side count as much as a heavy one. Weight each by its share.",
-    "left.sum(axis=1) / running[-1].sum()",
+    "left.sum() / weights.sum()",
     "0.5",
 )
 threshold_gains.wrong(
     "There may be more than two classes. Keep a total for each one that occurs.",
-    "np.eye(y.max() + 1)[y]",
-    "np.equal.outer(y, [0, 1])",
+    "    values =",
+    "    weights = np.where(y < 2, weights, 0)\n    values =",
 )
 threshold_gains.wrong(
     "Those are the impurities that remain. The gain is how far they lie below the parent's.",
-    "gini(running[-1]) - share * gini(left) -",
-    "share * gini(left) +",
+    "before - after",
+    "after",
 )
 threshold_gains.wrong(
     "Put each threshold halfway across its gap, not on the value before it.",
-    "(x[last] + x[last + 1]) / 2",
-    "x[last]",
+    "(values[:-1] + values[1:]) / 2",
+    "values[:-1]",
 )
 threshold_gains.wrong(
     "x.sort() reorders the caller's array, which will be a column of their table. Work on a copy.",
-    "x, y, weights = x[order], y[order], weights[order]",
-    "x.sort()\n    y, weights = y[order], weights[order]",
+    "    values =",
+    "    order = np.argsort(x)\n"
+    "    x.sort()\n"
+    "    y, weights = y[order], weights[order]\n"
+    "    values =",
+)
+threshold_gains.wrong(
+    "There may be more than two classes, and you are merging the later ones. Keep a total for "
+    "each.",
+    "    values =",
+    "    y = np.minimum(y, 1)\n    values =",
+)
+threshold_gains.wrong(
+    "The thresholds need the distinct values in increasing order. np.unique gives both.",
+    "np.unique(x)",
+    "np.array(list(dict.fromkeys(x)))",
+)
+threshold_gains.wrong(
+    "A midpoint is the sum of two neighbours, divided by 2. Check the brackets.",
+    "(values[:-1] + values[1:]) / 2",
+    "values[:-1] + values[1:] / 2",
+)
+threshold_gains.wrong(
+    "That is half of each gap's width. Add it to the value below the gap.",
+    "(values[:-1] + values[1:])",
+    "(values[1:] - values[:-1])",
+)
+threshold_gains.wrong("Use / for the midpoints: // rounds them down.", ") / 2", ") // 2")
+threshold_gains.wrong(
+    "Each side's impurity must be multiplied by its share of the weight.",
+    "share * gini(left) + (1 - share) * gini(right)",
+    "gini(left) + gini(right)",
+)
+threshold_gains.wrong(
+    "The shares are swapped: the left impurity goes with the left side's share.",
+    "share * gini(left) + (1 - share) * gini(right)",
+    "share * gini(right) + (1 - share) * gini(left)",
+)
+threshold_gains.wrong(
+    "A side's share is its weight divided by the total weight.",
+    "share * gini(left) + (1 - share) * gini(right)",
+    "left.sum() * gini(left) + right.sum() * gini(right)",
+)
+threshold_gains.wrong(
+    "Divide a side's weight by the total weight, not by the number of rows.",
+    "share * gini(left) + (1 - share) * gini(right)",
+    "(left.sum() * gini(left) + right.sum() * gini(right)) / len(y)",
+)
+threshold_gains.wrong(
+    "Both sides are taken away from the parent. Check the brackets and the signs.",
+    "+ (1 - share)",
+    "- (1 - share)",
+)
+threshold_gains.wrong(
+    "The right side's impurity is missing from your gain.", " + (1 - share) * gini(right)", ""
+)
+threshold_gains.wrong(
+    "The parent's impurity uses the weights too.", "np.bincount(y, weights)", "np.bincount(y)"
+)
+threshold_gains.wrong(
+    "Inside each side, a class's total is the sum of its weights, not its number of rows.",
+    "gini(left)",
+    "gini(np.bincount(y[goes_left]))",
+    "gini(right)",
+    "gini(np.bincount(y[~goes_left]))",
+)
+threshold_gains.wrong(
+    "gini takes a total for each class, not the labels themselves. np.bincount makes the totals.",
+    "gini(left)",
+    "gini(y[goes_left])",
+    "gini(right)",
+    "gini(y[~goes_left])",
+    "np.bincount(y, weights)",
+    "y",
 )
 
 
-@threshold_gains.right("recounts both sides at every threshold, and returns lists")
+@threshold_gains.right("sorts once and keeps running totals")
 def _(x, y, weights):
-    def mass(rows):
-        return weights[rows].sum() * solution.gini(np.bincount(y[rows], weights[rows]))
-
-    values = sorted(set(x))
-    cuts = [(low + high) / 2 for low, high in zip(values, values[1:], strict=False)]
-    return cuts, [(mass(x == x) - mass(x < t) - mass(x > t)) / sum(weights) for t in cuts]
+    order = np.argsort(x)
+    x, y, weights = x[order], y[order], weights[order]
+    running = np.cumsum(np.eye(y.max() + 1)[y] * weights[:, None], axis=0)
+    last = np.flatnonzero(x[:-1] < x[1:])
+    left, right = running[last], running[-1] - running[last]
+    share = left.sum(axis=1) / weights.sum()
+    after = share * solution.gini(left) + (1 - share) * solution.gini(right)
+    return list((x[last] + x[last + 1]) / 2), list(solution.gini(running[-1]) - after)
 
 
 # Task 3
@@ -189,7 +304,7 @@ def any_best_split(case):
 @assignment.task(
     expect=any_best_split,
     uses=["threshold_gains"],
-    stand_in=library_stump,
+    stand_in=spare_split,
     hint="Print every allowed (feature, threshold, gain) for this table, and see which one your "
     "code passes over.",
 )
@@ -209,43 +324,110 @@ def best_split(rng):
         yield case(**rows, min_weight=int(rng.integers(n_rows // 2 + 1)))
 
 
+best_split.trait(
+    "min_weight rules out the split that gains most",
+    lambda case: best_splits(**vars(case)) != best_splits(case.X, case.y, case.weights, 0),
+)
+best_split.trait("some column is constant", lambda case: np.any(np.ptp(case.X, axis=0) == 0))
+best_split.trait("there is more than one feature", lambda case: case.X.shape[1] > 1)
+best_split.trait("all the rows have one class", lambda case: len(set(case.y)) == 1)
 best_split.wrong(
     "Rows that all have one class need no question: return None before you search.",
-    "    if np.all(y == y[0]):\n        return None\n",
-    "",
+    "len(np.unique(y)) == 1",
+    "False",
 )
 best_split.wrong(
     "A split that gains nothing is still a split. What does your best gain start at?",
-    "None, -np.inf",
-    "None, 0",
+    "-np.inf",
+    "0",
 )
 best_split.wrong(
-    "A side that weighs exactly min_weight is allowed.",
-    "lighter >= min_weight",
-    "lighter > min_weight",
+    "A side that weighs exactly min_weight is allowed.", ">= min_weight", "> min_weight"
 )
 best_split.wrong(
     "min_weight limits the weight of a side, not its number of rows.",
-    "weights[x <= threshold].sum(), weights[x > threshold].sum()",
-    "(x <= threshold).sum(), (x > threshold).sum()",
+    "min(left, right)",
+    "min((x <= threshold).sum(), (x > threshold).sum())",
 )
 best_split.wrong(
-    "One heavy side is not enough: the left and the right must each reach min_weight.",
-    "min(weights[x <= threshold].sum(), weights[x > threshold].sum())",
-    "weights[x <= threshold].sum()",
-)
-best_split.wrong(
-    "When a feature's best threshold is not allowed, its second best may be. Discard "
-    "first, then choose.",
-    "in zip(*threshold_gains(x, y, weights), strict=True)",
-    "in sorted(zip(*threshold_gains(x, y, weights)), key=lambda pair: -pair[1])[:1]",
+    "When a feature's best threshold is not allowed, its second best may be. Discard first, "
+    "then choose.",
+    "zip(thresholds, gains, strict=True)",
+    "sorted(zip(thresholds, gains), key=lambda pair: -pair[1])[:1]",
 )
 best_split.wrong(
     "A gain is a drop in impurity, so the best split has the largest, not the smallest.",
-    "None, -np.inf",
-    "None, np.inf",
+    "-np.inf",
+    "np.inf",
     "gain > best_gain",
     "gain < best_gain",
+)
+best_split.wrong(
+    "You test the weight of the left side only. The right must reach min_weight too.",
+    "min(left, right)",
+    "left",
+)
+best_split.wrong(
+    "You test the weight of the right side only. The left must reach min_weight too.",
+    "min(left, right)",
+    "right",
+)
+best_split.wrong(
+    "You return splits with a side lighter than min_weight. The left and the right must each "
+    "reach it: one heavy side is not enough.",
+    " and min(left, right) >= min_weight",
+    "",
+)
+best_split.wrong(
+    "You return the last allowed split, not the best. When you keep a split, keep its gain too.",
+    "best_gain = gain",
+    "pass",
+)
+best_split.wrong(
+    "You return the first allowed split. Look at them all before you return.",
+    "best_gain = gain",
+    "return best",
+)
+best_split.wrong(
+    "Only the first feature is searched. Is your `return` inside the loop?",
+    "range(X.shape[1])",
+    "range(1)",
+)
+best_split.wrong(
+    "The last feature always wins. Set the best gain once, before the loop over features.",
+    "        x = X[:, feature]",
+    "        x, best_gain = X[:, feature], -np.inf",
+)
+best_split.wrong(
+    "The last feature is never searched. range(n) already stops at n - 1.",
+    "range(X.shape[1])",
+    "range(X.shape[1] - 1)",
+)
+best_split.wrong(
+    "The number of features is X.shape[1]. len(X) is the number of rows.", "X.shape[1]", "len(X)"
+)
+best_split.wrong(
+    "X[feature] is a row. A feature's column is X[:, feature].", "X[:, feature]", "X[feature]"
+)
+best_split.wrong(
+    "Return the threshold itself, not its position in the list.",
+    "(feature, threshold, gain)",
+    "(feature, list(thresholds).index(threshold), gain)",
+)
+best_split.wrong(
+    "Return three things, in this order: the feature, the threshold and the gain.",
+    "(feature, threshold, gain)",
+    "(feature, threshold)",
+)
+best_split.wrong(
+    "When no split is allowed, return None itself, not a tuple of starting values.",
+    "best = None",
+    "best = (None, None, -np.inf)",
+)
+best_split.wrong(
+    "A constant column has no thresholds, so there is no best one to take. Skip it.",
+    "        for threshold, gain in",
+    "        np.argmax(gains)\n        for threshold, gain in",
 )
 best_split.right("ties go to the last split", "gain > best_gain", "gain >= best_gain")
 
@@ -284,6 +466,10 @@ def grow(rng):
         yield limits(rows, max_depth, min_weight)
 
 
+grow.trait("there is more than one feature", lambda case: case.X.shape[1] > 1)
+grow.trait("the weights are not all 1", lambda case: np.any(case.weights != 1))
+grow.trait("the root is split", lambda case: "left" in solution.grow(**vars(case)))
+grow.trait("max_depth is 0", lambda case: case.max_depth == 0)
 grow.wrong(
     "Every node needs a total for every class, even one that it does not hold. See "
     "np.bincount's minlength.",
@@ -294,19 +480,12 @@ grow.wrong(
     "The totals add up weights. You are counting rows.", "np.bincount(y, weights,", "np.bincount(y,"
 )
 grow.wrong(
-    "Your tree is one level too deep. With max_depth=0 there is no question left to ask.",
-    "max_depth > 0",
-    "max_depth >= 0",
+    "Your tree is too deep. With max_depth=0 there is no question left to ask: return the leaf.",
+    "max_depth == 0",
+    "max_depth < 0",
 )
 grow.wrong(
-    "The depth limit never bites: a child has one question fewer to spend than its parent.",
-    "max_depth - 1",
-    "max_depth",
-)
-grow.wrong(
-    "min_weight holds at every node, not only at the root. Pass it down.",
-    "max_depth - 1, min_weight",
-    "max_depth - 1, 0",
+    "min_weight holds at every node, not only at the root. Pass it down.", "min_weight,\n", "0,\n"
 )
 grow.wrong(
     "Split whenever best_split finds a split, even one that gains nothing: the next "
@@ -316,8 +495,68 @@ grow.wrong(
 )
 grow.wrong(
     "The sides are swapped. Left is for values that are at most the threshold.",
-    '] <= node["threshold"]',
-    '] > node["threshold"]',
+    "] <= threshold",
+    "] > threshold",
+)
+grow.wrong(
+    "Your tree is one level too shallow. With max_depth=1 there is still one question to ask.",
+    "max_depth == 0",
+    "max_depth <= 1",
+)
+grow.wrong(
+    "The depth limit never bites. Give each child max_depth - 1, and return a leaf when that is 0.",
+    "max_depth - 1",
+    "max_depth",
+)
+grow.wrong(
+    "best_split returns None when there is nothing to ask. Test for that before you unpack it.",
+    "split is None",
+    "False",
+)
+grow.wrong(
+    "The totals are weights, not shares: do not divide them.",
+    "minlength=n_classes)",
+    "minlength=n_classes) / weights.sum()",
+)
+grow.wrong(
+    'A node that is split keeps its "totals" too.',
+    "    feature, threshold, gain = split",
+    "    feature, threshold, gain = split\n    node = {}",
+)
+grow.wrong(
+    "A node has no key but totals, feature, threshold, left and right. Leave the gain out.",
+    '    node["feature"] = feature',
+    "    node.update(feature=feature, gain=gain)",
+)
+grow.wrong(
+    'A leaf has "totals" and nothing else, not even keys that are set to None.',
+    "minlength=n_classes)}",
+    "minlength=n_classes), 'feature': None, 'threshold': None, 'left': None, 'right': None}",
+)
+grow.wrong(
+    "The children keep their rows' weights. Pass those down.",
+    "weights[rows]",
+    "np.ones(rows.sum())",
+)
+grow.wrong(
+    "A child needs only its own rows' weights. Divide them with the same mask as X and y.",
+    "weights[rows]",
+    "weights",
+)
+grow.wrong(
+    "Both children get the same rows. The right child takes those that the left does not.",
+    "~goes_left",
+    "goes_left",
+)
+grow.wrong(
+    "Divide the rows by the feature that best_split chose, not always by the first.",
+    "X[:, feature]",
+    "X[:, 0]",
+)
+grow.wrong(
+    "A feature may be asked about again further down. Give the children all the columns.",
+    "X[rows],",
+    "X[rows] * (np.arange(X.shape[1]) != feature),",
 )
 
 
@@ -389,8 +628,25 @@ predict_proba.wrong(
     "rows[~goes_left]",
     "np.flatnonzero(~goes_left)",
 )
+predict_proba.wrong("A row that lies exactly on the threshold goes left.", "<=", "<")
 predict_proba.wrong(
-    "The comparison was right as it stood: a row on the threshold goes left.", "<=", "<"
+    "A mask only fits the rows of one node. Pass on row numbers, which fit the whole of X.",
+    "rows[goes_left]",
+    "goes_left",
+    "rows[~goes_left]",
+    "~goes_left",
+)
+predict_proba.wrong(
+    "The children now get real row numbers, but each has the other's.",
+    "rows[goes_left]",
+    "rows[goes_left == 0]",
+    "rows[~goes_left]",
+    "rows[goes_left]",
+)
+predict_proba.wrong(
+    "Return each leaf's class shares, not its totals.",
+    'np.divide(node["totals"], np.sum(node["totals"]))',
+    'node["totals"]',
 )
 
 
@@ -420,13 +676,19 @@ def two_level_gain(rng):
     yield case(**column(rng, [1, 2, 3, 4], [0, 1, 0, 1], [3, 1, 1, 3]))
     for n_rows in (5, 6, 7, 8):
         yield case(**table(rng, n_rows, 2, 2 + n_rows % 2))
+    yield case(**column(rng, [1, 2, 3], [0, 1, 0], [0.25, 0.5, 0.5]))
+    corners = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
+    decoyed = np.column_stack([[0, 1, 1, 1], corners])
+    yield case(X=decoyed, y=np.array([0, 1, 1, 0]), weights=np.array([1, 2, 3, 2.0]))
 
 
+two_level_gain.trait("no question can be asked", lambda case: not np.ptp(case.X, axis=0).any())
+two_level_gain.trait("there is more than one feature", lambda case: case.X.shape[1] > 1)
 two_level_gain.wrong(
-    "A child's gain is measured on its own rows. Scale it by the child's share of the "
-    "weight before you add it.",
-    "weights[rows].sum() / weights.sum() * ",
-    "",
+    "A child's gain is measured on its own rows. Scale it by the child's share of the weight "
+    "before you add it.",
+    "share * reply[2]",
+    "reply[2]",
 )
 two_level_gain.wrong(
     "A child's share is its part of the weight, not of the rows.",
@@ -439,15 +701,71 @@ two_level_gain.wrong(
     "in sorted(zip(thresholds, gains), key=lambda pair: -pair[1])[:1]",
 )
 two_level_gain.wrong(
-    "The total includes what the root's own question gains.",
-    "zip(thresholds, gains,",
-    "zip(thresholds, 0 * gains,",
+    "The total includes what the root's own question gains.", "total = gain", "total = 0"
 )
 two_level_gain.wrong(
     "best_split returns None for a child that is pure or cannot be split. Such a child "
     "stays a leaf.",
     "if reply is not None:",
     "if True:",
+)
+two_level_gain.wrong(
+    "The two children need not weigh the same. Scale each one's gain by its share of the weight.",
+    "weights[rows].sum() / weights.sum()",
+    "0.5",
+)
+two_level_gain.wrong("A child's share is its weight divided by the root's.", " / weights.sum()", "")
+two_level_gain.wrong(
+    "Only one child gets a second question. Both may have one.",
+    "(x <= threshold, x > threshold)",
+    "[x <= threshold]",
+)
+two_level_gain.wrong(
+    "Only the right child's reply counts. Add the gains of both.",
+    "total += share",
+    "total = gain + share",
+)
+two_level_gain.wrong(
+    "That is the gain of one question. Add what each child can gain with a second.",
+    "reply is not None",
+    "False",
+)
+two_level_gain.wrong(
+    "You return the last root's total. Keep the largest.", "max(best, total)", "total"
+)
+two_level_gain.wrong(
+    "Only the first feature is tried at the root. Try them all.", "range(X.shape[1])", "range(1)"
+)
+two_level_gain.wrong(
+    "A child may ask about any feature, not only the root's.",
+    "best_split(X[rows],",
+    "best_split(X[rows][:, [feature]],",
+)
+two_level_gain.wrong(
+    "best_split returns (feature, threshold, gain). The gain is at position 2.",
+    "reply[2]",
+    "reply[1]",
+)
+two_level_gain.wrong(
+    "When no question can be asked, the answer is 0. Start your best there.",
+    "best = 0.0",
+    "best = -np.inf",
+)
+two_level_gain.wrong(
+    "There is no minimum weight here. Pass 0 to best_split.",
+    "weights[rows], 0)",
+    "weights[rows], 1)",
+)
+two_level_gain.wrong(
+    "A root with a child that cannot be split is still a candidate. Count that child's gain as 0.",
+    "* reply[2]",
+    "* reply[2]\n                else:\n                    total = -np.inf",
+)
+two_level_gain.wrong(
+    "That is the greedy tree's gain. Try every question at the root, not only the best.",
+    "            best = max(best, total)",
+    "            if (feature, threshold) == best_split(X, y, weights, 0)[:2]:\n"
+    "                best = total",
 )
 
 

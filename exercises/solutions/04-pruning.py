@@ -44,8 +44,14 @@ def random_shape(rng, n_leaves, n_classes, balanced=False):
 by_hand = assignment.answer(
     "by_hand",
     decimals=2,
-    hint="For each of root, A, B and C, divide the errors that its subtree saves by the extra "
-    "leaves that it uses.",
+    hint={
+        "first": "For each of root, A, B and C, divide the errors that its subtree "
+        "saves by the extra leaves that it uses. Write the weakest one's "
+        "name in quotation marks.",
+        "alphas": "Each price is the strength of the weakest node at that moment. "
+        "After each cut, count the errors and the leaves of the remaining "
+        "subtrees again.",
+    },
 )
 by_hand.wrong(
     "Any node can be the weakest link, not only one whose children are leaves. Work out "
@@ -69,6 +75,20 @@ by_hand.wrong(
     "Errors are counts here. Do not divide by the 21 rows.",
     "1.0, 3.0, 4.0",
     "1 / 21, 3 / 21, 4 / 21",
+)
+by_hand.wrong(
+    "The root's subtree is no longer free of errors once A and B are leaves. Count them.",
+    "4.0]",
+    "9.0]",
+)
+by_hand.wrong(
+    "C goes with B, in the same cut, so it has no price of its own.", "3.0, 4.0", "2.0, 3.0"
+)
+by_hand.wrong(
+    "That is the root's strength while A still stands, and A is weaker. Work it out again "
+    "after A has gone.",
+    "4.0]",
+    "3.5]",
 )
 by_hand.right("lower case and whole numbers", '"B"', '"b"', "[1.0, 3.0, 4.0]", "(1, 3, 4)")
 
@@ -114,10 +134,13 @@ def luck(rng):
     yield case(x=x, y=np.isin(x, [0, 1, rng.integers(2, 5)]).astype(int), n_shuffles=99, rng=rng)
     x = rng.permutation(40)
     yield case(x=x, y=(x >= 20).astype(int), n_shuffles=int(rng.integers(4, 20)), rng=rng)
+    # Two equal gains that differ by rounding, and then labels that every shuffle matches.
+    yield case(x=np.array([1, 2, 3]), y=np.array([1, 0, 0]), n_shuffles=299, rng=rng)
+    yield case(x=np.array([1, 2, 3, 4]), y=np.array([0, 1, 0, 1]), n_shuffles=29, rng=rng)
 
 
 luck.wrong(
-    "A shuffle that does exactly as well as the real labels is a hit. In a small node, many do.",
+    "A shuffle that does exactly as well as the real labels is a hit. Compare with >= real - 1e-9.",
     ">= real - 1e-9",
     "> real",
 )
@@ -132,8 +155,8 @@ luck.wrong(
     "n_shuffles",
 )
 luck.wrong(
-    "Every shuffle counts as a hit. Do the labels really move, while x stays put? And is a "
-    "hit a shuffle that does at least as well?",
+    "Every shuffle counts as a hit. Do the labels really move while x stays put, and do you "
+    "score the shuffled ones?",
     "rng.permutation(y)",
     "rng.permutation(len(y))",
     "top_gain(x, shuffled)",
@@ -154,6 +177,50 @@ luck.wrong(
     "rng.permutation(y)",
     "rng.choice(y, len(y))",
 )
+luck.wrong(
+    "A hit is a shuffle that does at least as well as the real labels. You count those that "
+    "do no better.",
+    ">= real - 1e-9",
+    "<= real + 1e-9",
+)
+luck.wrong(
+    "A hit is a shuffle that does at least as well as the real labels. You count those that "
+    "do worse.",
+    ">= real -",
+    "< real -",
+)
+luck.wrong(
+    "The real labels add one to the hits, as well as to the number of arrangements.",
+    "(hits + 1)",
+    "hits",
+)
+luck.wrong(
+    "Put brackets around both hits + 1 and n_shuffles + 1.",
+    "(hits + 1) / (n_shuffles + 1)",
+    "hits + 1 / n_shuffles + 1",
+)
+luck.wrong(
+    "Every round scores the same shuffle. Shuffle inside the loop.",
+    "    hits = 0",
+    "    hits, once = 0, rng.permutation(y)",
+    "shuffled = rng.permutation(y)",
+    "shuffled = once",
+)
+luck.wrong(
+    "rng.shuffle returns None. For a shuffled copy, use rng.permutation.",
+    "rng.permutation(y)",
+    "rng.shuffle(y.copy())",
+)
+luck.wrong(
+    "You shuffle one time too few, or return before the loop has ended.",
+    "range(n_shuffles)",
+    "range(n_shuffles - 1)",
+)
+luck.wrong(
+    "Rounding can make two equal gains differ in their last digit. Compare with real - 1e-9.",
+    "real - 1e-9",
+    "real",
+)
 luck.right(
     "orders the labels by random numbers", "rng.permutation(y)", "y[np.argsort(rng.random(len(y)))]"
 )
@@ -164,7 +231,8 @@ luck.right(
 
 @assignment.task(
     hint="For each node, print the tree that `visit` returns beside the cost that it returns. "
-    "Do they belong together?"
+    "Do they belong together?",
+    old_starters=["dc649a75a9f1"],
 )
 def prune_with_penalty(rng):
     weak = ([3, 0], [2, 1])
@@ -175,29 +243,64 @@ def prune_with_penalty(rng):
     for n_leaves in (4, 5, 6, 7):
         tree = tree_of(random_shape(rng, n_leaves, 2 + n_leaves % 2))
         yield case(tree=tree, penalty=rng.choice([0.5, 1, 2, 3]))
+    yield case(tree=tree_of((weak, [0, 9])), penalty=1)
+    yield case(tree=tree_of(([0, 9], weak)), penalty=1)
+    yield case(tree=tree_of(([3, 0], [0, 3])), penalty=2)
+    yield case(tree=tree_of((([3, 0], [0, 3]), [1, 0])), penalty=2)
+    yield case(tree=tree_of((([9, 0], [0, 9]), ([9, 0], [0, 9]))), penalty=7)
 
 
-REPAIR = "min(alone, below)"
+prune_with_penalty.trait(
+    "the tree has more than one question", lambda case: count_leaves(case.tree) > 2
+)
+REPAIR = "as_leaf(node), alone\n        return"
 prune_with_penalty.wrong(
-    "The comparison was right: a tie goes to the smaller tree. Look at the numbers that it "
-    "compares.",
+    "A tie goes to the smaller tree, so the comparison needs <=. Look at the costs that "
+    "`visit` returns.",
     "alone <= below",
     "alone < below",
     REPAIR,
-    "below",
+    "as_leaf(node), below\n        return",
 )
 prune_with_penalty.wrong(
-    "That is the right line. But a node that keeps its split does not cost what it would "
-    "as a leaf.",
-    REPAIR,
-    "alone",
+    "A node that keeps its split reports what it would cost as a leaf. It should report what "
+    "its children cost.",
+    "right=right), below",
+    "right=right), alone",
 )
 prune_with_penalty.wrong(
     "A node that has just been pruned is a leaf like any other, and pays the penalty too.",
     REPAIR,
-    "leaf_errors(node) if alone <= below else below",
+    "as_leaf(node), leaf_errors(node)\n        return",
 )
-prune_with_penalty.right("asks what was kept", REPAIR, "alone if is_leaf(best) else below")
+prune_with_penalty.wrong(
+    "A tie goes to the smaller tree: prune when the leaf costs no more than the split.",
+    "alone <= below",
+    "alone < below",
+)
+prune_with_penalty.wrong(
+    "The penalty is for leaves only, and the children's costs already include it.",
+    "left_cost + right_cost",
+    "left_cost + right_cost + penalty",
+)
+prune_with_penalty.wrong(
+    "Every leaf pays the penalty, the ones that were always leaves included.",
+    "node), alone\n        left,",
+    "node), alone - penalty\n        left,",
+)
+prune_with_penalty.wrong(
+    "You prune when the leaf costs more. Keep whichever is cheaper.",
+    "alone <= below",
+    "alone >= below",
+)
+prune_with_penalty.wrong(
+    "A node that keeps its split must get the pruned children, not the ones that it had.",
+    "dict(node, left=left, right=right)",
+    "node",
+)
+prune_with_penalty.right(
+    "asks what was kept", REPAIR, "as_leaf(node), min(alone, below)\n        return"
+)
 
 
 # Task 4
@@ -234,8 +337,19 @@ def prune_with_prices(rng):
         X = rng.integers(n_leaves, size=(20, 2)).astype(float)
         y = np.where(rng.random(20) < 0.6, solution.predict(tree, X), rng.integers(3, size=20))
         yield case(tree=tree, X=X, y=y, prices=rng.integers(1, 4, 3))
+    yield held_out(([2, 2], [0, 3]), [0, 1], [0, 1], [1, 1])
+    yield held_out((([4, 0], [0, 1]), [1, 3]), [0, 1, 1, 1, 2], [0, 0, 0, 0, 1], [1, 1])
+    yield held_out((([4, 0], [0, 1]), [0, 2]), [1, 2, 2], [1, 0, 0], [1, 1])
+    yield held_out((([1, 0], [0, 4]), [9, 0]), [0, 1], [0, 1], [1, 1])
+    yield held_out(([0, 3], ([4, 0], [0, 1])), [0, 2, 2], [1, 0, 0], [1, 1])
+    yield held_out(([6, 2], [9, 0]), [0], [1], [1, 4])
+    yield held_out((([4, 0], [0, 3]), [0, 9]), [0, 0, 1, 1, 1], [1, 0, 0, 1, 1], [1, 1])
 
 
+prune_with_prices.trait(
+    "the tree has more than one question", lambda case: count_leaves(case.tree) > 2
+)
+prune_with_prices.trait("the prices are not all equal", lambda case: len(set(case.prices)) > 1)
 prune_with_prices.wrong(
     "A split must do strictly better than a leaf to stay. Ties are pruned, and so are "
     "nodes that no row reaches.",
@@ -255,30 +369,103 @@ prune_with_prices.wrong(
 )
 prune_with_prices.wrong(
     "You are counting the held-out mistakes. Add up their prices.",
-    "prices[y[y != label]].sum()",
-    "np.sum(y != label)",
+    "prices[missed].sum()",
+    "len(missed)",
 )
 prune_with_prices.wrong(
     "A mistake is priced by the row's true class, not by the class that was predicted.",
-    "prices[y[y != label]].sum()",
-    "prices[label] * np.sum(y != label)",
+    "prices[missed].sum()",
+    "prices[label] * len(missed)",
 )
 prune_with_prices.wrong(
-    "Compare a node with its subtree as it is after pruning, not as it was grown. Settle "
-    "the children first.",
-    "if alone <= left_cost + right_cost:",
+    "Compare a node with its subtree as it is after pruning. Settle the children first, and "
+    "let a pruned child report its cost as a leaf.",
+    "if alone <= below:",
     "if alone <= prices[y[y != predict(node, X, prices)]].sum():",
 )
 prune_with_prices.wrong(
-    "The caller's tree has been changed. Build new dictionaries: a shallow copy still "
-    "shares its children.",
-    'return {**node, "left": left, "right": right},',
+    "The caller's tree has been changed. Build new dictionaries: a shallow copy still shares "
+    "its children.",
+    "return dict(node, left=left, right=right),",
     "node.update(left=left, right=right)\n        return node,",
 )
 prune_with_prices.wrong(
     "A held-out row that lies exactly on a threshold goes left.",
     '<= node["threshold"]',
     '< node["threshold"]',
+)
+prune_with_prices.wrong(
+    "You prune the caller's own tree. Build new dictionaries, or work on copy.deepcopy(tree).",
+    "        if alone <= below:\n",
+    "        if alone <= below:\n"
+    "            for name in ('left', 'right', 'feature', 'threshold'):\n"
+    "                del node[name]\n",
+)
+prune_with_prices.wrong(
+    "A node that keeps its split must report what its children cost.",
+    "right=right), below",
+    "right=right), alone",
+)
+prune_with_prices.wrong(
+    "A node that keeps its split must get the pruned children, not the ones that it had.",
+    "dict(node, left=left, right=right)",
+    "node",
+)
+prune_with_prices.wrong(
+    "Each child is judged only on the held-out rows that reach it. Divide them with a mask.",
+    "X[goes_left], y[goes_left]",
+    "X, y",
+    "X[~goes_left], y[~goes_left]",
+    "X, y",
+)
+prune_with_prices.wrong(
+    "The held-out rows go to the wrong children. Left is for values of at most the threshold.",
+    '<= node["threshold"]',
+    '> node["threshold"]',
+)
+prune_with_prices.wrong(
+    "You keep the dearer choice. Is the comparison the right way round, and do you charge for "
+    "the rows that a leaf gets wrong?",
+    "alone <= below",
+    "alone >= below",
+)
+prune_with_prices.wrong(
+    "The costs come from the held-out rows, not from the training totals.",
+    "prices[missed].sum()",
+    '(prices * node["totals"]).sum() - (prices * node["totals"]).max()',
+)
+prune_with_prices.wrong(
+    "A leaf predicts the class with the largest price times total, not the smallest.",
+    "np.argmax",
+    "np.argmin",
+)
+prune_with_prices.wrong(
+    "When two classes tie for a leaf's label, the lower one wins.",
+    'np.argmax(prices * node["totals"])',
+    'len(prices) - 1 - np.argmax((prices * node["totals"])[::-1])',
+)
+prune_with_prices.wrong(
+    "A node that no held-out row reaches costs nothing either way, so it is pruned.",
+    "        if is_leaf(node):",
+    "        if len(y) == 0:\n            return node, 0\n        if is_leaf(node):",
+)
+prune_with_prices.wrong(
+    "Return only the pruned tree, without its cost.", "return pruned", "return pruned, cost"
+)
+prune_with_prices.wrong(
+    "Your code ignores the prices, both for the labels and for the mistakes.",
+    "    pruned, cost =",
+    "    prices = np.ones(len(prices))\n    pruned, cost =",
+)
+prune_with_prices.wrong(
+    'A pruned node keeps "totals" and nothing else. as_leaf makes one.',
+    "as_leaf(node), alone\n        return",
+    "{k: node[k] for k in ('totals', 'feature', 'threshold')}, alone\n        return",
+)
+prune_with_prices.wrong(
+    "A node can be pruned even if its children are not both leaves.",
+    "if alone <= below:",
+    "if alone <= below and is_leaf(left) and is_leaf(right):",
 )
 
 
@@ -309,6 +496,8 @@ def _(tree, X, y, prices):
     seconds=3,
     hint="Suppose that you had this list for both children. Which pairs of their entries make a "
     "tree with k leaves?",
+    too_slow="Call fewest_errors once on each child, before the loops, and combine the two "
+    "lists. Do not list the pruned trees.",
 )
 def fewest_errors(rng):
     pair = ([0, 4], ([2, 0], [0, 2]))  # two splits that only pay together
@@ -321,22 +510,62 @@ def fewest_errors(rng):
     yield case(tree=tree_of(random_shape(rng, 64, 2, balanced=True)))
 
 
+fewest_errors.trait("the tree has more than one question", lambda case: count_leaves(case.tree) > 2)
+fewest_errors.trait("there are more than two classes", lambda case: len(case.tree["totals"]) > 2)
 fewest_errors.wrong(
     "Several ways of sharing the leaves give the same size. Keep the best of them, not the last.",
-    "min(best[index], left_errors + right_errors)",
-    "left_errors + right_errors",
+    "min(best[size - 1], errors)",
+    "errors",
 )
 fewest_errors.wrong(
-    "Mind the positions: entry 0 is for one leaf, so entries i and j of the children make "
-    "a tree with i + j + 2 leaves.",
-    "n_left + n_right - 1",
-    "n_left + n_right - 2",
+    "Mind the positions: entry 0 is for one leaf, so entries i and j of the children make a "
+    "tree with i + j + 2 leaves.",
+    "size = n_left + n_right",
+    "size = n_left + n_right - 1",
 )
 fewest_errors.wrong(
     "A leaf gets wrong every class but its largest. With three classes, that is more than "
     "the smallest total.",
     "return [leaf_errors(tree)]",
     'return [min(tree["totals"])]',
+)
+fewest_errors.wrong(
+    "Entry 0 is the node as a single leaf. No way of sharing gives that, so set it yourself.",
+    "best[0] = leaf_errors(tree)",
+    "pass",
+)
+fewest_errors.wrong(
+    "The list starts at 0, which no real count can beat. Start it at np.inf.", "[np.inf]", "[0]"
+)
+fewest_errors.wrong(
+    "Keep the fewest errors for each size, not the most.", "[np.inf]", "[0]", "min(best", "max(best"
+)
+fewest_errors.wrong(
+    "You keep the first way of sharing that gives each size. Keep the best.",
+    "min(best[size - 1], errors)",
+    "errors if best[size - 1] == np.inf else best[size - 1]",
+)
+fewest_errors.wrong(
+    "The largest sizes are never tried. Each child may use all of its leaves.",
+    "len(left) + 1)",
+    "len(left))",
+    "len(right) + 1)",
+    "len(right))",
+)
+fewest_errors.wrong(
+    "A tree's errors are those of its left side plus those of its right.",
+    "left[n_left - 1] + right[n_right - 1]",
+    "min(left[n_left - 1], right[n_right - 1])",
+)
+fewest_errors.wrong(
+    "The two children need not have the same number of leaves. Try every pair of sizes.",
+    "range(1, len(right) + 1)",
+    "[min(n_left, len(right))]",
+)
+fewest_errors.wrong(
+    "A leaf must return a list of one entry, not a bare number.",
+    "return [leaf_errors(tree)]",
+    "return leaf_errors(tree)",
 )
 
 
@@ -382,6 +611,14 @@ def price_list(rng):
         yield case(errors=np.cumsum(saved)[::-1].tolist())
 
 
+price_list.trait(
+    "some size between the winners never wins",
+    lambda case: len(solution.price_list(case.errors)) <= np.argmin(case.errors),
+)
+price_list.trait(
+    "the largest tree is no better than the one before it",
+    lambda case: case.errors[-2:-1] == case.errors[-1:],
+)
 price_list.wrong(
     "At a price of 0 the winner is the smallest tree with the fewest errors, which need "
     "not be the full tree.",
@@ -390,19 +627,50 @@ price_list.wrong(
 )
 price_list.wrong(
     "When several sizes break even at the same price, the smallest wins and the others never do.",
-    "smaller[np.argmin(break_even)]",
-    "smaller[break_even == break_even.min()][-1]",
+    "np.argmin(prices) + 1",
+    "len(prices) - np.argmin(prices[::-1])",
 )
 price_list.wrong(
     "The next winner may have several leaves fewer. Compare the current one with every "
     "smaller size.",
-    "np.arange(1, size)",
-    "np.array([size - 1])",
+    "np.argmin(prices) + 1",
+    "size - 1",
+    "min(prices),",
+    "prices[-1],",
 )
 price_list.wrong(
     "A price is per leaf: divide the extra errors by the number of leaves saved.",
     " / (size - smaller)",
     "",
+)
+price_list.wrong(
+    "Those are positions in the list. Position 0 is the tree with 1 leaf.",
+    "return path",
+    "return [(alpha, k - 1) for alpha, k in path]",
+)
+price_list.wrong("The list starts with the winner at a price of 0.", "[(0.0, size)]", "[]")
+price_list.wrong(
+    "The next winner is the first to catch up, at the lowest price, not the highest.",
+    "np.argmin(prices)",
+    "np.argmax(prices)",
+    "min(prices),",
+    "max(prices),",
+)
+price_list.wrong(
+    "A price need not be a whole number. Use / and not //.", "extra_errors /", "extra_errors //"
+)
+price_list.wrong(
+    "Each price belongs with the size that starts to win there, not with the one that stops.",
+    "        size = np.argmin(prices) + 1\n        path.append((min(prices), size))",
+    "        path.append((min(prices), size))\n        size = np.argmin(prices) + 1",
+)
+price_list.wrong(
+    "The last winner, the single leaf, is missing. Carry on until the size is 1.",
+    "return path",
+    "return path[:-1]",
+)
+price_list.wrong(
+    "Divide by the number of leaves saved, not by a tree's own size.", "(size - smaller)", "smaller"
 )
 
 
@@ -417,6 +685,17 @@ def _(errors):
             hull.pop()
         hull.append(size)
     return [[slope(k, hull[i + 1]) if k < hull[-1] else 0, k] for i, k in enumerate(hull)][::-1]
+
+
+@price_list.wrong(
+    "Trying prices one by one finds each change a little late. Work out the exact price at "
+    "which each smaller size catches up."
+)
+def _(errors):
+    path = {}
+    for alpha in range(max(errors) + 1):
+        path.setdefault(np.argmin(errors + alpha * np.arange(len(errors))) + 1, alpha)
+    return [(alpha, size) for size, alpha in path.items()]
 
 
 # Task 7
@@ -437,18 +716,20 @@ def good_enough(rng):
     yield trees([8, 3], [[10, 14], [14, 15]])
     yield trees([8, 3], [[10, 11], [5, 25]])
     yield trees([8, 3, 5], [[10, 14], [12, 13], [12, 14]])
-    for n_folds in (3, 4, 5, 5, 6):
-        errors = rng.integers(100, 200, (5, n_folds))
-        bar = errors.sum(axis=1).min() + np.sqrt(n_folds) * errors[errors.sum(axis=1).argmin()].std(
-            ddof=1
-        )
-        if len({*errors.sum(axis=1), round(bar, 6)}) == 6:  # no tie that rounding would decide
-            yield trees(rng.permutation(30)[:5] + 1, errors / 10)
+    yield trees([9, 2], [[10, 14] * 5, [13] * 10])
+    # Rivals on a staircase around the bar, so that the answer tells how wide the margin was.
+    steps = np.array([0, 0.1, 0.3, 0.55, 0.75, 0.85, 0.97, 1.03, 1.2, 1.5, 1.9, 2.3, 3, 6])
+    for n_folds in (2, 3, 4, 5, 9):
+        row = 20 + rng.permutation(n_folds) ** 2 / n_folds
+        means = row.mean() + steps * row.std(ddof=1) / np.sqrt(n_folds)
+        errors = np.vstack([row, means[1:, None] + np.linspace(-0.1, 0.1, n_folds)]).round(3)
+        order = rng.permutation(len(steps))
+        yield trees((40 - 2 * np.arange(len(steps)))[order], errors[order])
 
 
 good_enough.wrong(
     "That margin is the standard deviation of one fold. The mean of F folds is steadier than that.",
-    " / np.sqrt(fold_errors.shape[1])",
+    " / np.sqrt(n_folds)",
     "",
 )
 good_enough.wrong(
@@ -456,8 +737,8 @@ good_enough.wrong(
 )
 good_enough.wrong(
     "There is one margin for all the trees: the standard error of the best.",
-    "standard_errors[best]",
-    "standard_errors",
+    "np.std(fold_errors[best],",
+    "np.std(fold_errors, axis=1,",
 )
 good_enough.wrong(
     "The sizes come in no particular order. Of those under the bar, take the smallest, "
@@ -471,8 +752,57 @@ good_enough.wrong(
     "means <=",
     "means <",
 )
+good_enough.wrong(
+    "F is the number of folds, which is the number of columns. You divide by the root of the "
+    "number of sizes.",
+    "shape[1]",
+    "shape[0]",
+)
+good_enough.wrong(
+    "Divide the standard deviation by the square root of F, not by F.",
+    "np.sqrt(n_folds)",
+    "n_folds",
+)
+good_enough.wrong(
+    "The F - 1 belongs inside the standard deviation. After that, divide by the root of F itself.",
+    "np.sqrt(n_folds)",
+    "np.sqrt(n_folds - 1)",
+)
+good_enough.wrong(
+    "You return the best tree itself. Add its standard error (from np.std, not np.var) to "
+    "make the bar, and take the smallest size under it, not the largest.",
+    " + standard_error",
+    "",
+)
+good_enough.wrong(
+    "The bar lies above the best mean: add the standard error.",
+    "+ standard_error",
+    "- standard_error",
+)
+good_enough.wrong(
+    "You take the first size that is good enough, but they come in no order. Take the smallest.",
+    ".min()",
+    "[0]",
+)
+good_enough.wrong(
+    "Return the size itself, not its position in the array.",
+    "sizes[means <= bar].min()",
+    "list(sizes).index(sizes[means <= bar].min())",
+)
+good_enough.wrong("A tree's errors are a row, so its mean is along axis 1.", "axis=1", "axis=0")
+good_enough.wrong(
+    "The best tree has the lowest mean error, not the highest.", "np.argmin", "np.argmax"
+)
+good_enough.wrong(
+    "The standard deviation is that of the best tree's folds, not of the trees' means.",
+    "fold_errors[best]",
+    "means",
+)
+good_enough.wrong(
+    "The standard deviation is that of the best tree's row alone, not of the whole table.",
+    "fold_errors[best]",
+    "fold_errors",
+)
 good_enough.right(
-    "sorts the survivors",
-    "sizes[means <= means[best] + standard_errors[best]].min()",
-    "int(sorted(sizes[means - means[best] <= standard_errors[best]])[0])",
+    "sorts the survivors", "sizes[means <= bar].min()", "int(sorted(sizes[means - bar <= 0])[0])"
 )

@@ -12,7 +12,16 @@ solution = assignment.solution
 
 by_hand = assignment.answer(
     "by_hand",
-    hint="Start from the chance that one draw misses the row. Independent chances multiply.",
+    hint={
+        "left out": "Start from the chance that one draw misses the row. All five draws "
+        "must miss it.",
+        "never left out": "Find the chance that one sample holds the row. All three samples "
+        "must hold it.",
+        "hard": "In a hard vote each tree says yes or no by itself, and the majority wins.",
+        "soft": "Average the three probabilities, and compare the mean with a half.",
+        "majority wrong": "Add the chance that all three trees are wrong to the chance that "
+        "exactly two are.",
+    },
 )
 by_hand.wrong(
     "0.368 is the limit for a very long table. Work it out for five draws from five rows.",
@@ -38,18 +47,60 @@ by_hand.wrong(
     "0.216",
     "0.189",
 )
+by_hand.wrong(
+    "That is the chance that one draw misses the row. All five must.",
+    "0.328",
+    "0.8",
+    "0.304",
+    "0.008",
+)
+by_hand.wrong(
+    "A sample has five draws. Three is the number of trees.", "0.328", "0.512", "0.304", "0.116"
+)
+by_hand.wrong(
+    "That uses 0.632, the share for a very long table. Use your own answer for five rows.",
+    "0.304",
+    "0.253",
+)
+by_hand.wrong(
+    "That is the chance of being in at least one sample. You want all three.", "0.304", "0.965"
+)
+by_hand.wrong(
+    "That is the chance of being in one sample. The row must be in all three.", "0.304", "0.672"
+)
+by_hand.wrong(
+    "In a hard vote each tree has one vote, however sure it is. How many say yes?",
+    '"hard": "no"',
+    '"hard": "yes"',
+)
+by_hand.wrong(
+    'Write the verdict, "yes" or "no", not the mean probability.', '"soft": "yes"', '"soft": 0.583'
+)
+by_hand.wrong(
+    "Exactly two trees can be wrong in three ways, one for each tree that is right.",
+    "0.216",
+    "0.09",
+)
+by_hand.wrong(
+    "That is one way for exactly two trees to be wrong. There are three such ways, and all "
+    "three trees may be wrong too.",
+    "0.216",
+    "0.063",
+)
+by_hand.wrong(
+    "That is the chance that at least one tree is wrong. It takes two to spoil the vote.",
+    "0.216",
+    "0.657",
+)
 by_hand.right("unrounded", "0.328", "0.8**5", "0.304", "(1 - 0.8**5) ** 3")
 
 
 # Task 2
 
 
-def library_counts(groups, n_bags, rng):
-    import pandas as pd
-
-    names = pd.Series(groups).drop_duplicates()
-    bags = [names.sample(frac=1, replace=True, random_state=rng) for _ in range(n_bags)]
-    return np.array([bag.value_counts().reindex(groups, fill_value=0) for bag in bags])
+def spare_counts(groups, n_bags, rng):
+    names, codes = np.unique_inverse(groups)
+    return rng.multinomial(len(names), [1 / len(names)] * len(names), n_bags)[:, codes].astype(int)
 
 
 def counts_and_stream(work, case):
@@ -62,20 +113,22 @@ def bag_facts(result, case):
     counts, used_rng = np.array(result[0]), result[1]
     names, first, codes = np.unique(case.groups, return_index=True, return_inverse=True)
     # A fact is judged only if those before it hold, so that a mistake fails just one.
-    fits = counts.shape == (case.n_bags, len(case.groups))
+    fits = len(counts) == case.n_bags and counts.shape[1:] == (len(case.groups),)
     drawn = counts[:, first] if fits else None
     together = fits and np.array_equal(counts, drawn[:, codes])
     repeats = together and drawn.max() > 1
+    reached = not together or np.all(drawn.max(axis=0) > 0) or len(np.unique(drawn, axis=0)) == 1
     whole = repeats and np.all(drawn.sum(axis=1) == len(names))
     varied = whole and len(np.unique(drawn, axis=0)) > 1
     even = varied and np.all(abs(drawn.mean(axis=0) - 1) < 5.5 / np.sqrt(case.n_bags))
     return {
         "the shape is (n_bags, len(groups))": fits,
         "rows of one group have the same count": together or not fits,
+        "every group is in some bag": reached,
         "some bag holds a group twice": repeats or not together,
         "each bag makes as many draws as there are groups": whole or not repeats,
         "the bags differ": varied or not whole,
-        "every group is drawn about equally often": even or not varied,
+        "every group is drawn about equally often": even or not varied or not reached,
         "the counts are integers": counts.dtype.kind == "i",
         "draws from rng": used_rng,
     }
@@ -84,7 +137,7 @@ def bag_facts(result, case):
 @assignment.task(
     probe=counts_and_stream,
     measure=bag_facts,
-    stand_in=library_counts,
+    stand_in=spare_counts,
     hint="Do it in two steps: how often each group is drawn, then each row's count from its "
     "group's.",
 )
@@ -94,42 +147,72 @@ def draw_counts(rng):
     yield case(groups=rng.permutation([70] * 8 + [3, -5, 12]), n_bags=200, rng=rng)
 
 
-DRAW = "rng.integers(n_groups, size=n_groups)"
+DRAW = "rng.choice(names, size=len(names))"
 draw_counts.wrong(
-    "You are drawing rows. Draw groups, and give all the rows of a group its count.",
-    "n_groups = len(names)",
-    "n_groups = len(groups)\n    codes = np.arange(n_groups)",
+    "Rows of one group have different counts. Draw groups, not rows, and give all the rows of "
+    "a group its count.",
+    "names = np.unique(groups)",
+    "names = groups = np.arange(len(groups))",
 )
 draw_counts.wrong(
-    "A bag makes one draw for each group, not one for each row.",
-    "size=n_groups",
+    "A bag makes exactly one draw for each distinct group: not one for each row, and not n_bags.",
+    "size=len(names)",
     "size=len(groups)",
 )
 draw_counts.wrong(
     "Drawing from the rows' group names favours the large groups. Draw from the distinct names.",
-    DRAW,
-    "rng.choice(codes, n_groups)",
+    "rng.choice(names,",
+    "rng.choice(groups,",
 )
 draw_counts.wrong(
-    "No count is ever above 1. Draw with replacement, and count every draw: `counts[drawn] "
-    "+= 1` counts a repeat only once.",
+    "No count is ever above 1. Draw with replacement, and count every draw: `counts[drawn] += "
+    "1` counts a repeat only once.",
     DRAW,
-    "rng.permutation(n_groups)",
+    "rng.permutation(names)",
 )
 draw_counts.wrong(
     "Draw from the rng that you are given, so that the bags can be made again.",
-    "rng.integers(n_groups,",
-    "np.random.randint(n_groups,",
+    "rng.choice",
+    "np.random.choice",
 )
 draw_counts.wrong(
     "Return a row for each bag, and a column for each row of the data, not for each group.",
-    "[codes]",
-    "",
+    "return counts",
+    "return counts[:, np.unique(groups, return_index=True)[1]]",
 )
 draw_counts.wrong(
     "Counts are whole numbers, but np.zeros makes floats unless you give it a dtype.",
-    "np.array(counts)",
-    "np.array(counts, float)",
+    ", dtype=int",
+    "",
+)
+draw_counts.wrong(
+    "Your table has the wrong shape. It needs a row for each bag, and a column for each row "
+    "of the data.",
+    "return counts",
+    "return counts.T",
+)
+draw_counts.wrong(
+    "Every bag is the same. Draw afresh inside the loop, from the rng that you are given.",
+    "    for bag in",
+    "    drawn = np.append(names[1:], rng.choice(names[1:]))\n    for bag in",
+    DRAW,
+    "drawn",
+)
+draw_counts.wrong(
+    "One group is never drawn. rng.integers starts at 0 and leaves out its upper end.",
+    "rng.choice(names,",
+    "rng.choice(names[:-1],",
+)
+draw_counts.wrong(
+    "The counts do not add up to one draw for each group. Does every bag start from zeros, "
+    "and make as many draws as there are groups?",
+    "counts[bag, groups",
+    "counts[bag:, groups",
+)
+draw_counts.wrong(
+    "Your counts only say whether a group was drawn. Count how many times.",
+    "return counts",
+    "return counts > 0",
 )
 
 
@@ -156,6 +239,10 @@ def split_error(rng):
         yield case(votes=votes, y=rng.integers(2, size=n_rows))
 
 
+split_error.trait("there is more than one test row", lambda case: len(case.y) > 1)
+split_error.trait(
+    "some row is biased", lambda case: solution.split_error(case.votes, case.y)[0] > 0
+)
 split_error.wrong(
     "Variance is disagreement with the main prediction. The true class plays no part in it.",
     "votes != main",
@@ -167,17 +254,80 @@ split_error.wrong(
     "votes.var(axis=0)",
 )
 split_error.wrong(
-    "Divide both sums by the number of all test rows, or the three parts will not add up "
-    "to the error.",
-    "np.mean(variance * ~biased)",
-    "np.sum(variance * ~biased) / max(np.sum(~biased), 1)",
-    "np.mean(variance * biased)",
-    "np.sum(variance * biased) / max(np.sum(biased), 1)",
+    "Divide both sums by the number of all test rows, or the three parts will not add up to "
+    "the error.",
+    "[~biased].sum() / len(y)",
+    "[~biased].sum() / max(np.sum(~biased), 1)",
+    "[biased].sum() / len(y)",
+    "[biased].sum() / max(np.sum(biased), 1)",
 )
 split_error.wrong(
     "That is the whole error. Bias counts only the rows on which the majority is wrong.",
     "biased.mean()",
     "np.mean(votes != y)",
+)
+split_error.wrong(
+    "You average each sum over its own rows, and the mean of no rows is nan. Divide by the "
+    "number of all the test rows.",
+    "[~biased].sum() / len(y)",
+    "[~biased].mean()",
+    "[biased].sum() / len(y)",
+    "[biased].mean()",
+)
+split_error.wrong(
+    "Harmful and helpful are swapped. Variance harms the rows whose main prediction is right.",
+    "harmful, helpful",
+    "helpful, harmful",
+)
+split_error.wrong(
+    "Divide both sums by the number of test rows.",
+    "[~biased].sum() / len(y)",
+    "[~biased].sum()",
+    "[biased].sum() / len(y)",
+    "[biased].sum()",
+)
+split_error.wrong(
+    "Divide by the number of test rows. len(votes) is the number of models.",
+    "[~biased].sum() / len(y)",
+    "[~biased].sum() / len(votes)",
+    "[biased].sum() / len(y)",
+    "[biased].sum() / len(votes)",
+)
+split_error.wrong(
+    "Bias is the share of the rows that are biased, not their number.",
+    "biased.mean()",
+    "biased.sum()",
+)
+split_error.wrong(
+    "A row's variance is the share of the models that depart, not their number.",
+    "main).mean(axis=0)",
+    "main).sum(axis=0)",
+)
+split_error.wrong(
+    "Variance counts the models that depart from the main prediction, not those that agree.",
+    "votes != main",
+    "votes == main",
+)
+split_error.wrong(
+    "A row is biased when its main prediction is wrong. You have the opposite.",
+    "main != y",
+    "main == y",
+)
+split_error.wrong(
+    "Each test row is a column of votes, so its vote is taken along axis 0.",
+    "votes.mean(axis=0)",
+    "votes.mean(axis=1)",
+)
+split_error.wrong(
+    "The main prediction is a class, 0 or 1, not the mean of the votes.", " > 0.5", ""
+)
+split_error.wrong(
+    "Helpful variance is returned as a positive number. The identity subtracts it.",
+    "harmful, helpful",
+    "harmful, -helpful",
+)
+split_error.wrong(
+    "Harmful variance comes from the unbiased rows only.", "variance[~biased]", "variance"
 )
 
 
@@ -191,22 +341,13 @@ def _(votes, y):
 # Task 4
 
 
-def library_pool(probas, member_classes, classes):
-    import pandas as pd
-
-    tables = [pd.DataFrame(p, columns=c) for p, c in zip(probas, member_classes, strict=True)]
-    return (
-        pd.concat(tables)
-        .fillna(0)
-        .groupby(level=0)
-        .mean()
-        .reindex(columns=classes, fill_value=0)
-        .to_numpy()
-    )
+def spare_pool(probas, member_classes, classes):
+    spread = [np.equal.outer(known, classes) for known in member_classes]
+    return np.hstack(probas) @ np.vstack(spread) / len(probas)
 
 
 @assignment.task(
-    stand_in=library_pool,
+    stand_in=spare_pool,
     hint="Take the member that knows the fewest classes. Which columns of `total` should its "
     "numbers reach, and which do they?",
 )
@@ -226,6 +367,7 @@ def pool(rng):
     yield members([1, 2, 7], 2, [0, 1], [0, 1, 2])
     yield members(["ash", "elm", "oak"], 2, [0, 2], [1, 2], [0, 1])
     yield members([-1, 3, 5, 6], 3, [0, 3], [0, 1, 2, 3], [1, 2, 3], [2])
+    yield members([0, 1, 2], 2, [0, 2])
 
 
 PLACES = "np.searchsorted(classes, known)"
@@ -252,6 +394,26 @@ pool.wrong(
     "len(probas)",
     "sum(np.isin(classes, known) for known in member_classes)",
 )
+pool.wrong(
+    "The arguments are the wrong way round: look up the member's labels within `classes`.",
+    PLACES,
+    "np.searchsorted(known, classes)",
+)
+pool.wrong(
+    "Each member overwrites the one before. Add its probabilities, with +=.",
+    "] += proba",
+    "] = proba",
+)
+pool.wrong(
+    "Divide by the number of members, not by the number of classes.",
+    "total / len(probas)",
+    "total / len(classes)",
+)
+pool.wrong(
+    "The mask must have an entry for each of `classes`: ask which of them are in `known`.",
+    PLACES,
+    "np.isin(known, classes)",
+)
 pool.right("a mask for the columns", PLACES, "np.isin(classes, known)")
 
 
@@ -275,8 +437,16 @@ def oob_curve(rng):
     for n_rows in range(3, 10):
         counts = rng.multinomial(n_rows, [1 / n_rows] * n_rows, n_rows)
         yield members(rng.integers(3, size=counts.shape), counts, rng.integers(3, size=n_rows))
+    yield members([[2, 1], [0, 1]], [[0, 2], [0, 2]], [0, 1])
+    yield members([[0, 0]], [[2, 0]], [0, 0])
+    yield members([[1, 4]], [[2, 0]], [1, 4])
 
 
+oob_curve.trait(
+    "some row has no vote after the first member", lambda case: np.any(case.counts[0] > 0)
+)
+oob_curve.trait("some class is above 1", lambda case: case.votes.max() > 1)
+oob_curve.trait("there is more than one member", lambda case: len(case.votes) > 1)
 oob_curve.wrong(
     "A row with no votes yet is being scored as if class 0 had won. Leave it out.",
     "wrong[judged].mean()",
@@ -289,13 +459,13 @@ oob_curve.wrong(
 )
 oob_curve.wrong(
     "Those are the rows that the member trained on. It may vote only on the others.",
-    "count == 0",
-    "count > 0",
+    "row] == 0",
+    "row] > 0",
 )
 oob_curve.wrong(
     "That is each member's own error. Entry b is the error of a vote among members 0 to b.",
-    "tally[out, vote[out]] += 1",
-    "tally[:] = 0\n        tally[out, vote[out]] = 1",
+    "        for row in",
+    "        tally[:] = 0\n        for row in",
 )
 oob_curve.wrong(
     "The mean of class numbers is not a vote: classes 0 and 2 do not make a 1. Count the "
@@ -311,6 +481,64 @@ oob_curve.wrong(
     "A member can vote for a class that is not in this y. Size your tally by the votes.",
     "votes.max() + 1",
     "len(np.unique(y))",
+)
+oob_curve.wrong(
+    "Every member votes on every row. It may vote only on those with a count of 0.",
+    "counts[member, row] == 0",
+    "True",
+)
+oob_curve.wrong(
+    "A row that was drawn twice is in the bag too. Only a count of 0 is out of it.",
+    "row] == 0",
+    "row] != 1",
+)
+oob_curve.wrong(
+    "A tie goes to the lowest class, and yours goes to the highest.",
+    "tally.argmax(axis=1)",
+    "votes.max() - tally[:, ::-1].argmax(axis=1)",
+)
+oob_curve.wrong(
+    "A tie goes to the lowest class, not to the one that got its vote first.",
+    "]] += 1",
+    "]] += 1 + 0.001 / 2**member",
+)
+oob_curve.wrong(
+    "Votes must be counted. Yours only notes that a class has had one.", "]] += 1", "]] = 1"
+)
+oob_curve.wrong(
+    "Score every row that has had a vote so far, not only those that the newest member left out.",
+    "tally.sum(axis=1) > 0",
+    "counts[member] == 0",
+)
+oob_curve.wrong(
+    "Entry b includes member b itself. Yours stops one member short.",
+    "return curve",
+    "return [np.nan, *curve[:-1]]",
+)
+oob_curve.wrong(
+    "Return the share of the judged rows that are wrong, not their number.",
+    "wrong[judged].mean()",
+    "wrong[judged].sum()",
+)
+oob_curve.wrong(
+    "Every entry uses all the members. Entry b may use only members 0 to b.",
+    "return curve",
+    "return curve[-1:] * len(curve)",
+)
+oob_curve.wrong(
+    "A row with no votes yet is being counted as a mistake. Leave it out.",
+    "wrong[judged].mean()",
+    "(wrong | ~judged).mean()",
+)
+oob_curve.wrong(
+    "There may be more than two classes. Count the votes for each.",
+    "tally.argmax(axis=1)",
+    "(tally @ np.arange(tally.shape[1]) > tally.sum(axis=1) / 2)",
+)
+oob_curve.wrong(
+    "With no row to judge, the entry is np.nan. Test for that before you divide.",
+    "wrong[judged].mean() if judged.any() else np.nan",
+    "int(wrong[judged].sum()) / int(judged.sum())",
 )
 
 
@@ -392,6 +620,7 @@ def bagger_facts(work, case):
     probe=bagger_facts,
     uses=["draw_counts", "pool"],
     hint="Fit your bagger on this input with any classifier, and print what each member is given.",
+    old_starters=["448f8cca27f5"],
 )
 def Bagger(rng):
     for n_rows, labels in [(6, ["ash", "elm", "oak"]), (8, [3, 5, 9]), (10, ["a", "b", "c"])]:
@@ -410,7 +639,8 @@ Bagger.wrong(
     "",
 )
 Bagger.wrong(
-    "A row that was drawn twice must count twice. Pass the counts as sample_weight.",
+    "A member's weights must be its rows' counts, so that a row drawn twice counts twice. "
+    "Pass them as sample_weight.",
     ", sample_weight=count[rows]",
     "",
 )
@@ -440,14 +670,42 @@ Bagger.wrong(
     "A second fit adds to the members of the first. Start the list afresh in fit, not in __init__.",
     "        self.members_ = []\n",
     "",
-    "= make_model, n_bags, rng",
-    "= make_model, n_bags, rng\n        self.members_ = []",
+    "self.rng = rng",
+    "self.rng, self.members_ = rng, []",
 )
 Bagger.wrong(
     "Do the arrays that you combine have the same shape? A member whose bag missed a class "
     "has fewer columns, which is what pool is for.",
-    "pool(probas, [member.classes_ for member in self.members_], self.classes_)",
+    "pool(probas, known, self.classes_)",
     "np.mean(probas, axis=0)",
+)
+Bagger.wrong("The weights must be cut down with the same mask as X and y.", "count[rows]", "count")
+Bagger.wrong(
+    "A member gets the rows whose count is above 0. Yours get the others.",
+    "count > 0",
+    "count == 0",
+)
+Bagger.wrong(
+    "pool needs each member's own classes_, which may be fewer than the bagger's.",
+    "[member.classes_ for",
+    "[self.classes_ for",
+)
+Bagger.wrong(
+    "predict_proba is the plain mean of the members' probabilities, as pool gives it: not a "
+    "sum, and not a count of hard votes.",
+    "pool(probas, known, self.classes_)",
+    "pool(probas, known, self.classes_) * self.n_bags",
+)
+Bagger.wrong(
+    "make_model is a function. Call it, with brackets, to get a model.",
+    "self.make_model()",
+    "self.make_model",
+)
+Bagger.wrong("Take the argmax of each row, along axis 1.", "argmax(axis=1)", "argmax(axis=0)")
+Bagger.wrong(
+    "counts_ must hold one row of counts for each of the n_bags bags.",
+    "groups, self.n_bags",
+    "groups, self.n_bags - 1",
 )
 Bagger.right(
     "shuffles each bag's rows, and returns a list",

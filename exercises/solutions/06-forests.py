@@ -27,8 +27,16 @@ def possible_draws(case):
 
 by_hand = assignment.answer(
     "by_hand",
-    hint="For the first, find the chance that every draw is useless. For the next two, use "
-    "lesson 10's variance of a mean of correlated trees.",
+    hint={
+        "sees a good one": "Find the chance that all three draws are useless, one draw after "
+        "another, and take it from 1.",
+        "variance of 10": "The shared part of the variance stays whole, and only the rest is "
+        "divided by the number of trees.",
+        "trees needed": "Find the endless forest's variance, add 7%, and see which whole "
+        "number of trees first gets down to that.",
+        "cuts off the 10": "The threshold may fall anywhere from 0 to 10. How much of that "
+        "range sets the 10 apart?",
+    },
 )
 by_hand.wrong(
     "The three features are different, so each useless one drawn leaves fewer to draw from.",
@@ -57,17 +65,33 @@ by_hand.wrong(
     "0.8",
     "0.333",
 )
+by_hand.wrong(
+    "That is the chance of exactly one useful feature, which happens to equal the chance of "
+    "none. You want at least one.",
+    "0.533",
+    "0.467",
+)
+by_hand.wrong(
+    "That is the endless forest's variance. Ten trees still have some of their own.", "1.3", "1.0"
+)
+by_hand.wrong("The variance of one tree is 4. You have used its square root.", "1.3", "0.65")
+by_hand.wrong("That many trees are just short of the target. Round up.", "43", "42")
+by_hand.wrong("A forest has a whole number of trees. Round up.", "43", "42.857")
+by_hand.wrong("The 7% is of the endless forest's variance, not of one tree's.", "43", "11")
+by_hand.wrong("It is the width of a gap that counts, not the number of values.", "0.8", "0.25")
 by_hand.right("a fraction", "0.533", "8 / 15")
 
 
 # Task 2
 
 
-def library_features(X, m, rng):
-    import pandas as pd
+def spare_features(X, m, rng):
+    ranks = np.where(np.ptp(X, axis=0) > 0, rng.random(X.shape[1]), np.inf)
+    return np.argsort(ranks)[: min(m, np.isfinite(ranks).sum())]
 
-    usable = pd.DataFrame(X).nunique().loc[lambda distinct: distinct > 1]
-    return usable.sample(min(m, len(usable)), random_state=rng).index.to_numpy()
+
+def without_n_calls(work, case):
+    return {name: value for name, value in vars(case).items() if name != "n_calls"}
 
 
 def many_draws(work, case):
@@ -95,9 +119,10 @@ def draw_facts(result, case):
 @assignment.task(
     probe=many_draws,
     measure=draw_facts,
-    stand_in=library_features,
+    stand_in=spare_features,
     hint="Call your function a few times on this table. Can it return each of the expected "
     "sets, and nothing else?",
+    arguments=without_n_calls,
 )
 def draw_features(rng):
     yield case(X=columns([4, 4], [7, 7]), m=1, rng=rng, n_calls=30)
@@ -109,8 +134,16 @@ def draw_features(rng):
     X = np.array([rng.permutation(4) for _ in range(6)], dtype=float).T
     X[:, rng.permutation(6)[:2]] = 7
     yield case(X=X, m=2, rng=rng, n_calls=150)
+    yield case(X=columns([1, 1, 2], [3, 2, 1]), m=2, rng=rng, n_calls=5)
 
 
+draw_features.trait(
+    "there is more than one possible draw", lambda case: len(possible_draws(case)) > 1
+)
+draw_features.trait("fewer than m columns are usable", lambda case: len(usable_in(case.X)) < case.m)
+draw_features.trait(
+    "some column is constant", lambda case: len(usable_in(case.X)) < case.X.shape[1]
+)
 SHUFFLE, VARIES = "rng.permutation(usable)[:m]", "X.min(axis=0) < X.max(axis=0)"
 draw_features.wrong(
     "The same column can come up twice. rng.choice draws with replacement unless you tell "
@@ -150,6 +183,40 @@ draw_features.wrong(
     "rng.permutation",
     "np.random.permutation",
 )
+draw_features.wrong(
+    "You always return the first usable columns. Shuffle them before you take m.",
+    SHUFFLE,
+    "usable[:m]",
+)
+draw_features.wrong("You return every usable column. Take only m of them.", "[:m]", "")
+draw_features.wrong(
+    "You keep the constant columns, and drop the usable ones.",
+    VARIES,
+    "X.min(axis=0) == X.max(axis=0)",
+)
+draw_features.wrong(
+    "You test the rows of X. A column's values run along axis 0.",
+    VARIES,
+    "X.min(axis=1) < X.max(axis=1)",
+)
+draw_features.wrong(
+    "A column may vary although its first and last values agree. Look at all of them.",
+    VARIES,
+    "X[0] != X[-1]",
+)
+draw_features.wrong(
+    "A usable column may repeat some values. It only needs two that differ.",
+    VARIES,
+    "[len(set(x)) == len(x) for x in X.T]",
+)
+draw_features.wrong(
+    "A column with just two different values is usable.", VARIES, "[len(set(x)) > 2 for x in X.T]"
+)
+draw_features.wrong(
+    "With no usable column, return an empty list, not None.",
+    SHUFFLE,
+    "rng.permutation(usable)[:m] if len(usable) else None",
+)
 
 
 @draw_features.right("walks through a shuffle of all the columns")
@@ -183,6 +250,8 @@ def winners_of_every_draw(case):
     uses=["draw_features"],
     hint="Print the drawn features beside the result. Is the feature that is returned always "
     "one of them?",
+    old_starters=["8c317dc1e2ca"],
+    arguments=without_n_calls,
 )
 def forest_split(rng):
     y = np.array([0, 0, 1, 1])
@@ -193,6 +262,7 @@ def forest_split(rng):
     yield case(X=X, y=y, m=2, rng=rng, n_calls=30)
     X = rng.permutation(columns([7, 7, 7, 7], [1, 2, 1, 2], [1, 3, 2, 4], [5, 6, 7, 8]), axis=1)
     yield case(X=X + rng.integers(9, size=4), y=y, m=2, rng=rng, n_calls=50)
+    yield case(X=columns([1, 2, 3, 4], [15, 17, 16, 18]), y=y, m=2, rng=rng, n_calls=30)
 
 
 forest_split.wrong(
@@ -202,17 +272,27 @@ forest_split.wrong(
     "np.sort(draw_features(X, X.shape[1], rng))",
 )
 forest_split.wrong(
-    "The threshold belongs to the winner, but the feature is just the first that was drawn.",
+    "The threshold belongs to the winner, but the feature is just one of those that were "
+    "drawn. Look up the winner's in `features`.",
     "features[winner]",
     "features[0]",
 )
 forest_split.wrong(
-    "Sorting the draw helps only when it happens to be columns 0 to m - 1. What does "
-    "`winner` count?",
+    "Sorting the draw helps only when it happens to be columns 0 to m - 1. What does `winner` "
+    "count?",
     "draw_features(X, m, rng)",
     "np.sort(draw_features(X, m, rng))",
     "features[winner]",
     "winner",
+)
+forest_split.wrong(
+    "The best feature has the largest gain, not the smallest.", "np.argmax", "np.argmin"
+)
+forest_split.wrong(
+    "`thresholds` has an entry for each drawn feature, so it needs the position in the draw, "
+    "not the column number.",
+    "thresholds[winner]",
+    "thresholds[features[winner]]",
 )
 forest_split.right(
     "plain numbers in a list",
@@ -288,6 +368,7 @@ def fair_cuts(case):
     uses=["draw_features"],
     hint="Print every candidate of one call with its gain. There should be n_cuts for each "
     "drawn feature, spread over that column's range.",
+    arguments=without_n_calls,
 )
 def extra_split(rng):
     def calls(X, m, n_cuts, n_calls):
@@ -303,9 +384,12 @@ def extra_split(rng):
     yield calls(columns(useless, [3, 3, 3, 3], perfect), 2, 1, 30)
 
 
+extra_split.trait("there is more than one column", lambda case: case.X.shape[1] > 1)
+extra_split.trait("n_cuts is more than 1", lambda case: case.n_cuts > 1)
 UNIFORM = "rng.uniform(x.min(), x.max(), n_cuts)"
 extra_split.wrong(
-    "A threshold is drawn from the whole range, not from the column's values or their midpoints.",
+    "Your thresholds repeat. Draw them from the whole range with rng.uniform: not whole "
+    "numbers, and not the column's values or midpoints.",
     UNIFORM,
     "rng.choice(np.unique(x)[:-1], n_cuts)",
 )
@@ -318,8 +402,8 @@ extra_split.wrong(
     "np.nan_to_num(gini_gain(y, x <= threshold))",
 )
 extra_split.wrong(
-    "The range starts at the column's smallest value, not at 0. A threshold below that "
-    "leaves one side empty.",
+    "Your thresholds fall outside the column's range, which leaves one side empty. Draw them "
+    "from its smallest value to its largest.",
     UNIFORM,
     "rng.random(n_cuts) * x.max()",
 )
@@ -329,10 +413,10 @@ extra_split.wrong(
     "x.max(), 1",
 )
 extra_split.wrong(
-    "The candidates are random, but the choice among them is not. Keep the one with the "
-    "largest gain, and remember that gain.",
-    "(feature, threshold), gain",
-    "(feature, threshold), best_gain",
+    "Your splits gain too little. The candidates are random, but the choice among them is "
+    "not: keep the one with the largest gain, and remember that gain.",
+    "best_gain = gain",
+    "pass",
 )
 extra_split.wrong(
     "Only m of the features may compete at a node. You are trying them all.",
@@ -341,13 +425,38 @@ extra_split.wrong(
 )
 extra_split.wrong(
     "A candidate that gains nothing is still a split. Return None only when no column is usable.",
-    "None, -np.inf",
-    "None, 0",
+    "-np.inf",
+    "0",
 )
 extra_split.wrong(
     "Draw the thresholds from the rng that you are given, so that a forest can be grown again.",
     "rng.uniform",
     "np.random.uniform",
+)
+extra_split.wrong(
+    "You keep the candidate that gains least. Keep the one that gains most.",
+    "-np.inf",
+    "np.inf",
+    "gain > best_gain",
+    "gain < best_gain",
+)
+extra_split.wrong(
+    "Evenly spaced thresholds are the same on every call. Draw them at random.",
+    UNIFORM,
+    "np.linspace(x.min(), x.max(), n_cuts + 2)[1:-1]",
+)
+extra_split.wrong(
+    "Return the column number of X, not the position in your draw.",
+    "(feature, threshold)",
+    "(0, threshold)",
+)
+extra_split.wrong(
+    "Return just (feature, threshold), without the gain.",
+    "(feature, threshold)",
+    "(feature, threshold, gain)",
+)
+extra_split.wrong(
+    "With no usable column, return None itself, not a pair.", "best = None", "best = (None, None)"
 )
 
 
@@ -406,6 +515,7 @@ def forest_facts(work, case):
     probe=forest_facts,
     hint="Grow a few trees with a `choose` that prints its rows and rng.random(), and compare "
     "one tree with the next.",
+    old_starters=["4e6d07ad2d45"],
 )
 def Forest(rng):
     for bootstrap, batches in [(True, [2, 3]), (False, [2, 3]), (True, [1, 4, 2])]:
@@ -415,18 +525,26 @@ def Forest(rng):
         )
 
 
-STREAM = "[self.seed, len(self.trees)]"
+Forest.trait("bootstrap is False", lambda case: not case.bootstrap)
+Forest.trait("bootstrap is True", lambda case: case.bootstrap)
+SAMPLE = "self.rng.integers(len(y), size=len(y))"
 Forest.wrong(
     "End add_trees with `return self`, so that calls can be chained.", "return self\n", "\n"
 )
 Forest.wrong(
-    "Every tree starts from the same seed, so they are all the same tree.", STREAM, "self.seed"
+    "Every tree starts from the same seed, so they are all the same tree.",
+    "        self.rng = np.random.default_rng(seed)",
+    "        self.seed = seed",
+    "            rows = np.arange",
+    "            self.rng = np.random.default_rng(self.seed)\n            rows = np.arange",
 )
 Forest.wrong(
-    "A second call to add_trees must carry on where the first stopped. Do your random "
-    "numbers start again?",
-    STREAM,
-    "[self.seed, _]",
+    "A second call to add_trees must carry on where the first stopped. Do your random numbers "
+    "start again?",
+    "        self.rng = np.random.default_rng(seed)",
+    "        self.seed = seed",
+    "        for _ in",
+    "        self.rng = np.random.default_rng(self.seed)\n        for _ in",
 )
 Forest.wrong(
     "add_trees must keep the trees that are already there.",
@@ -435,13 +553,13 @@ Forest.wrong(
 )
 Forest.wrong(
     "A bootstrap sample has len(y) rows, repeats included. Do not drop the repeats.",
-    "rng.integers(len(y), size=len(y))",
-    "np.unique(rng.integers(len(y), size=len(y)))",
+    SAMPLE,
+    "np.unique(self.rng.integers(len(y), size=len(y)))",
 )
 Forest.wrong(
     "The randomness must follow from the seed, so that the same forest can be grown twice.",
-    STREAM,
-    "",
+    "default_rng(seed)",
+    "default_rng()",
 )
 Forest.wrong("One sample must choose both the rows and their labels.", "y[rows]", "y")
 Forest.wrong(
@@ -450,24 +568,47 @@ Forest.wrong(
     "if True",
 )
 Forest.wrong(
-    "Drawn without replacement, a sample of every row is the table itself in another order.",
-    "rng.integers(len(y), size=len(y))",
-    "rng.permutation(len(y))",
+    "Your trees get every row once, even with the bootstrap. Draw the rows with replacement, "
+    "and grow the tree on that sample.",
+    SAMPLE,
+    "self.rng.permutation(len(y))",
 )
 Forest.wrong(
-    "Return the plain mean of the trees' probabilities for each row: not their sum, and "
-    "not the share of their votes.",
+    "Return one number for each row, the plain mean of the trees' probabilities (axis=0): not "
+    "their sum, and not the share of their votes.",
     "tree_proba(tree, X) for",
     "tree_proba(tree, X) > 0.5 for",
 )
+Forest.wrong(
+    "Every seed gives the same forest. Make the generator from the seed that you are given.",
+    "default_rng(seed)",
+    "default_rng(0)",
+)
+Forest.wrong(
+    "The trees of one call share a sample. Draw a new one inside the loop.",
+    "        for _ in range(n_trees):",
+    "        once = self.rng.integers(len(y), size=len(y))\n        for _ in range(n_trees):",
+    "rows = self.rng.integers(len(y), size=len(y))",
+    "rows = once",
+)
+Forest.wrong(
+    "The bootstrap is back to front: sample the rows when it is True.",
+    "if self.bootstrap",
+    "if not self.bootstrap",
+)
+Forest.wrong("A bootstrap sample has exactly len(y) rows.", "size=len(y)", "size=len(y) * 2 // 3")
+Forest.wrong(
+    "Each call must add n_trees trees. Is your `return` inside the loop?",
+    "range(n_trees)",
+    "range(1)",
+)
 Forest.right(
-    "keeps one generator",
-    "self.trees = []",
-    "self.trees, self.rng = [], np.random.default_rng(seed)",
-    f"np.random.default_rng({STREAM})",
-    "self.rng",
-    "rng.integers(len(y), size=len(y))",
-    "rng.choice(len(y), len(y))",
+    "a generator for each tree",
+    "        self.rng = np.random.default_rng(seed)",
+    "        self.seed = seed",
+    "            rows = np.arange",
+    "            self.rng = np.random.default_rng([self.seed, len(self.trees)])\n"
+    "            rows = np.arange",
 )
 
 
@@ -486,6 +627,13 @@ def variance_and_correlation(rng):
         yield case(predictions=(shared + rng.normal(size=shape)).round(2))
 
 
+variance_and_correlation.trait(
+    "the numbers of training sets and of trees differ",
+    lambda case: case.predictions.shape[0] != case.predictions.shape[1],
+)
+variance_and_correlation.trait(
+    "there is more than one test row", lambda case: case.predictions.shape[2] > 1
+)
 variance_and_correlation.wrong(
     "A mean of B trees still holds some of their own randomness. Take it out of the "
     "variance between training sets.",
@@ -509,10 +657,68 @@ variance_and_correlation.wrong(
     ".var(ddof=1)",
 )
 variance_and_correlation.wrong(
-    "Leave a negative estimate as it is. Raising it to 0 would make the estimates too high "
-    "on average.",
-    "    return within",
-    "    between = max(between, 0)\n    return within",
+    "Leave a negative estimate as it is. Raising it to 0 would make the estimates too high on "
+    "average.",
+    "    variance =",
+    "    between = max(between, 0)\n    variance =",
+)
+variance_and_correlation.wrong(
+    "The variance over the trees needs ddof=1 too.", "axis=1, ddof=1", "axis=1"
+)
+variance_and_correlation.wrong(
+    "The variance over the training sets needs ddof=1 too.", "axis=0, ddof=1", "axis=0"
+)
+variance_and_correlation.wrong(
+    "The correction is subtracted, not added.", "- within / n_trees", "+ within / n_trees"
+)
+variance_and_correlation.wrong(
+    "Only 1/B of the part within stays in a mean of B trees. Divide before you subtract.",
+    "within / n_trees",
+    "within",
+)
+variance_and_correlation.wrong(
+    "The correction divides by B itself, not by B - 1.", "/ n_trees", "/ (n_trees - 1)"
+)
+variance_and_correlation.wrong(
+    "B is the number of trees, not of test rows: it is axis 1.", "shape[1]", "shape[2]"
+)
+variance_and_correlation.wrong(
+    "The correlation is the share of the variance that is between training sets, not within them.",
+    "between / variance",
+    "within / variance",
+)
+variance_and_correlation.wrong(
+    "Divide the part between by the whole variance, not by the part within.",
+    "between / variance",
+    "between / within",
+)
+variance_and_correlation.wrong(
+    "The part within is a variance over the trees, which are axis 1.", "var(axis=1,", "var(axis=0,"
+)
+variance_and_correlation.wrong(
+    "The trees' mean is taken along axis 1. You average the training sets.",
+    "mean(axis=1)",
+    "mean(axis=0)",
+)
+variance_and_correlation.wrong(
+    "Those are standard deviations. Use var, not std.",
+    "predictions.var",
+    "predictions.std",
+    "forests.var",
+    "forests.std",
+)
+variance_and_correlation.wrong(
+    "Return the variance itself, not its square root.", "return variance,", "return variance**0.5,"
+)
+variance_and_correlation.wrong(
+    "The part between is the variance of the forests' means. Average the trees first.",
+    "predictions.mean(axis=1)",
+    "predictions",
+)
+variance_and_correlation.wrong(
+    "Average the forests' variance over the test rows last, not first.",
+    "predictions.mean(axis=1)",
+    "predictions.mean(axis=(1, 2))",
 )
 
 

@@ -1,5 +1,7 @@
 """Checks for assignment 8."""
 
+import itertools
+
 import numpy as np
 
 from forestcourse.grader.authoring import Assignment, OneOf, case
@@ -52,33 +54,99 @@ def best_stump(rng):
         )
 
 
+best_stump.trait(
+    "the best stump has the sign -1", lambda case: solution.best_stump(**vars(case))[2] < 0
+)
+best_stump.trait(
+    "some feature has no threshold",
+    lambda case: any(len(set(x[~np.isnan(x)])) < 2 for x in case.X.T),
+)
+best_stump.trait("some value is missing", lambda case: np.isnan(case.X).any())
 best_stump.wrong(
-    "A stump that abstains a lot makes few mistakes, yet helps little. Is W0 part of what "
-    "you minimise?",
-    "weights[~known].sum() + 2",
+    "A stump that abstains a lot makes few mistakes, yet helps little. Is W0 part of what you "
+    "minimise?",
+    "weights[outcome == 0].sum() + 2",
     "2",
 )
 best_stump.wrong(
-    "A missing value is neither right nor wrong. Yours are being counted on one side of "
-    "the threshold.",
-    "-y) * known",
-    "-y)",
+    "A missing value is neither right nor wrong. Yours are being counted on one side of the "
+    "threshold.",
+    "votes((feature, threshold, 1), X)",
+    "np.where(x > threshold, 1, -1)",
 )
 best_stump.wrong(
     "Z is the same for both signs, so it cannot choose between them. Compare W+ with W-.",
-    "1 if right[i] >= wrong[i] else -1",
+    "1 if right >= wrong else -1",
     "1",
 )
 best_stump.wrong(
     "Add up the rows' weights. You are counting every row alike.",
-    "    best, least = None, np.inf",
-    "    best, least, weights = None, np.inf, np.full(len(y), 1 / len(y))",
+    "    best = None",
+    "    best, weights = None, np.full(len(y), 1 / len(y))",
 )
 best_stump.wrong(
     "Put the threshold halfway between two neighbouring known values: not on one of them, "
     "and not next to a NaN.",
     "(values[:-1] + values[1:]) / 2",
     "values[:-1]",
+)
+best_stump.wrong(
+    "Your sign is back to front: it must make W+ at least W-.", "right >= wrong", "right < wrong"
+)
+best_stump.wrong(
+    "You choose the stump with the least weighted error. With abstentions, choose by Z.",
+    "weights[outcome == 0].sum() + 2 * np.sqrt(right * wrong)",
+    "min(right, wrong)",
+)
+best_stump.wrong(
+    "You choose the stump that gets most weight right. With abstentions, choose by Z.",
+    "weights[outcome == 0].sum() + 2 * np.sqrt(right * wrong)",
+    "-max(right, wrong)",
+)
+best_stump.wrong(
+    "An abstention is not a mistake. W- is only the weight that the stump gets wrong.",
+    "outcome < 0",
+    "outcome <= 0",
+)
+best_stump.wrong(
+    "An abstention is not a right answer. W+ is only the weight that the stump gets right.",
+    "outcome > 0",
+    "outcome >= 0",
+)
+best_stump.wrong("The square root in Z is multiplied by 2.", "2 * np.sqrt", "np.sqrt")
+best_stump.wrong(
+    "Z takes the square root of W+ times W-.", "np.sqrt(right * wrong)", "right * wrong"
+)
+best_stump.wrong(
+    "The best stump has the smallest Z, not the largest.",
+    "np.inf",
+    "-np.inf",
+    "z < least",
+    "z > least",
+)
+best_stump.wrong(
+    "You return the last stump. When you keep a stump, keep its Z too.", "least = z", "pass"
+)
+best_stump.wrong(
+    "Only the first feature is searched. Is your `return` inside the loop?",
+    "range(X.shape[1])",
+    "range(1, 2) if np.isnan(X[:, 0]).all() else range(1)",
+)
+best_stump.wrong(
+    "np.unique keeps NaN as a value, and a midpoint with NaN is NaN. Leave the missing values "
+    "out first.",
+    "np.unique(x[~np.isnan(x)])",
+    "np.unique(x)",
+)
+best_stump.wrong(
+    "Equal values have no threshold between them. Take the distinct values.",
+    "np.unique(",
+    "np.sort(",
+)
+best_stump.wrong(
+    "W0 is the weight of the rows that are passed over, not their number.",
+    "weights[outcome == 0].sum()",
+    "np.sum(outcome == 0)",
 )
 
 
@@ -98,10 +166,18 @@ def _(X, y, weights):
 # Task 2
 
 
+def with_a_finder(work, case):
+    stumps = itertools.cycle(case.stumps_found)
+    rounds = len(case.stumps_found)
+    return {"find_stump": lambda *_: next(stumps), "X": case.X, "y": case.y, "n_rounds": rounds}
+
+
 def watch_weights(work, case):
     seen = []
 
     def find_stump(X, y, weights):
+        if not (np.array_equal(X, case.X, equal_nan=True) and np.array_equal(y, case.y)):
+            raise ValueError("find_stump needs X and y as they were given, and then the weights")
         seen.append(np.array(weights))
         return case.stumps_found[(len(seen) - 1) % len(case.stumps_found)]
 
@@ -110,6 +186,9 @@ def watch_weights(work, case):
 
 def round_by_round(result, case):
     facts = {}
+    facts["the number of pairs returned"], facts["the calls of find_stump"] = map(len, result)
+    if len(result[0]) != len(case.stumps_found) or len(result[1]) != len(case.stumps_found):
+        result = [[(None, None)] * len(case.stumps_found), [None] * len(case.stumps_found)]
     for m, ((stump, say), weights) in enumerate(zip(*result, strict=True), 1):
         facts[f"round {m}, stump"] = stump
         facts[f"round {m}, weights passed to find_stump"] = weights
@@ -117,7 +196,14 @@ def round_by_round(result, case):
     return facts
 
 
-@assignment.task(probe=watch_weights, measure=round_by_round, forbid=["sklearn"])
+@assignment.task(
+    probe=watch_weights,
+    measure=round_by_round,
+    forbid=["sklearn"],
+    arguments=with_a_finder,
+    hint="Print W+, W- and the say in the first round that differs, and then the three "
+    "groups' new weights.",
+)
 def adaboost(rng):
     X = np.array([[1.0], [2.0], [np.nan]]) + rng.integers(5)
     yield case(X=X, y=np.array([-1, 1, 1]), stumps_found=[(0, X[0, 0] + 0.5, 1)] * 2)
@@ -156,6 +242,77 @@ adaboost.wrong(
     "-say * outcome",
     "say * outcome",
 )
+adaboost.wrong(
+    "Add 1/n to both W+ and W- before you divide.",
+    "(right + 1 / n) / (wrong + 1 / n)",
+    "right / wrong",
+)
+adaboost.wrong(
+    "The extra weight is 1/n, not a tiny number.",
+    "(right + 1 / n) / (wrong + 1 / n)",
+    "(right + 1e-10) / (wrong + 1e-10)",
+)
+adaboost.wrong("Add 1/n to W+ as well as to W-.", "(right + 1 / n)", "right")
+adaboost.wrong(
+    "The extra weight is 1/n, not 1.",
+    "(right + 1 / n) / (wrong + 1 / n)",
+    "(right + 1) / (wrong + 1)",
+)
+adaboost.wrong(
+    "Your says have the wrong sign: W+ goes on top.",
+    "(right + 1 / n) / (wrong + 1 / n)",
+    "(wrong + 1 / n) / (right + 1 / n)",
+)
+adaboost.wrong("The say uses the natural logarithm, np.log.", "np.log(", "np.log2(")
+adaboost.wrong(
+    "An abstention is not a right answer: W+ is not 1 - W- here.", "outcome > 0", "outcome >= 0"
+)
+adaboost.wrong(
+    "W+ and W- add up the rows' present weights. You are counting rows.",
+    "weights[outcome > 0].sum()",
+    "np.mean(outcome > 0)",
+    "weights[outcome < 0].sum()",
+    "np.mean(outcome < 0)",
+)
+adaboost.wrong(
+    "The first weights must add up to 1: each is 1/n.", "np.full(n, 1 / n)", "np.ones(n)"
+)
+adaboost.wrong(
+    "The weights never change. Update them at the end of each round.",
+    "weights * np.exp(-say * outcome)",
+    "weights",
+)
+adaboost.wrong(
+    "Multiply the weights that you had. Yours forget the earlier rounds.",
+    "weights * np.exp",
+    "np.exp",
+)
+adaboost.wrong(
+    "The update needs the labels too: it goes by y times the vote.",
+    "np.exp(-say * outcome)",
+    "np.exp(-say * votes(stump, X))",
+)
+adaboost.wrong(
+    "The update needs the say: it is exp(-say * y * vote).", "-say * outcome", "-outcome"
+)
+adaboost.wrong(
+    "The rows that the stump gets right become lighter too.",
+    "np.exp(-say * outcome)",
+    "np.exp(say * (outcome < 0))",
+)
+adaboost.wrong(
+    "A row that the stump passes over keeps its weight. You treat it as a mistake.",
+    "np.exp(-say * outcome)",
+    "np.exp(np.where(outcome > 0, -say, say))",
+)
+adaboost.wrong(
+    "Run all the rounds, even after a perfect or a poor stump.",
+    "        weights = weights / weights.sum()",
+    "        weights = weights / weights.sum()\n"
+    "        if wrong == 0 or wrong >= right:\n"
+    "            break",
+)
+adaboost.wrong("Each pair is (stump, say), in that order.", "(stump, say)", "(say, stump)")
 
 
 @adaboost.wrong(
@@ -191,7 +348,14 @@ def _(find_stump, X, y, n_rounds):
 
 by_hand = assignment.answer(
     "by_hand",
-    hint="Write down g and h for each row, then G and H for the left, the right and the parent.",
+    hint={
+        "left value": "Add up g = p - y and h = p(1 - p) over the two left rows. The "
+        "value is -G / (H + 1).",
+        "right value": "Add up g = p - y and h = p(1 - p) over the two right rows. The "
+        "value is -G / (H + 1).",
+        "gain": "Work out G squared over H + 1 for the left, the right and all four "
+        "rows together. Add the first two, and subtract the third.",
+    },
 )
 by_hand.wrong(
     "A leaf's value is minus G over H + lambda: it moves against the gradient.",
@@ -214,6 +378,18 @@ by_hand.wrong(
     "The parent's score is small here, but it must still be taken away.", "2.656", "2.661"
 )
 by_hand.wrong("Some texts halve the gain. This assignment does not.", "2.656", "1.328")
+by_hand.wrong(
+    "G and H are sums over the leaf's rows, not means, and lambda is added once.",
+    "0.922",
+    "0.539",
+    "-1.045",
+    "-0.598",
+)
+by_hand.wrong("The parent's score is taken away, not added.", "2.656", "2.667")
+by_hand.wrong(
+    "That is the leaf's score. Its value does not square G.", "0.922", "1.199", "-1.045", "1.463"
+)
+by_hand.wrong("Lambda belongs in the scores as well as in the values.", "2.656", "9.873")
 by_hand.right("more digits", "2.656", "2.65555")
 
 
@@ -221,7 +397,9 @@ by_hand.right("more digits", "2.656", "2.65555")
 
 
 @assignment.task(
-    hint="Find a row whose bin differs from the expected one, and compare its value with the edges."
+    hint="Find a row whose bin differs from the expected one, and compare its value with the "
+    "edges.",
+    old_starters=["2540d70d766d"],
 )
 def bin_column(rng):
     yield case(x=np.array([0, 0, int(rng.integers(2, 9))]), max_bins=2)
@@ -233,6 +411,10 @@ def bin_column(rng):
     yield case(x=np.full(4, 3), max_bins=3)
 
 
+bin_column.trait(
+    "some value equals an edge",
+    lambda case: np.isin(case.x, solution.bin_column(case.x, case.max_bins)[0]).any(),
+)
 bin_column.wrong(
     "Moving every row down a bin mends the rows on an edge and breaks those between two edges.",
     "np.digitize(x, edges, right=True)",
@@ -248,6 +430,28 @@ bin_column.wrong(
     "Zero is only the commonest victim. The rule must hold at every edge.",
     "np.digitize(x, edges, right=True)",
     "np.where(x == 0, 0, np.digitize(x, edges))",
+)
+bin_column.wrong(
+    "Subtracting 1 moves every row, and makes a bin of -1. Only the rows that equal an edge "
+    "should move.",
+    "np.digitize(x, edges, right=True)",
+    "np.digitize(x, edges) - 1",
+)
+bin_column.wrong(
+    "The rows on an edge are in the right bin relative to the others, but every bin number is "
+    "one too low.",
+    "right=True)",
+    "right=True) - 1",
+)
+bin_column.wrong(
+    "The edges were right as they stood. Change only how the rows are put into bins.",
+    "edges < x.max()",
+    "edges <= x.max()",
+)
+bin_column.wrong(
+    "Shifting the edges or the values works only for whole numbers. There is an exact way.",
+    "np.digitize(x, edges, right=True)",
+    "np.digitize(x, edges + 0.5)",
 )
 bin_column.right("a binary search", "np.digitize(x, edges, right=True)", "edges.searchsorted(x)")
 bin_column.right("counts edges", "np.digitize(x, edges, right=True)", "[sum(edges < v) for v in x]")
@@ -303,9 +507,11 @@ def histograms(rng):
         yield case(cells=cells, g=g, h=h, in_node=in_node, shape=shape)
 
 
+histograms.trait("there is more than one feature", lambda case: case.shape[0] > 1)
+histograms.trait("some row is not in the node", lambda case: not case.in_node.all())
 histograms.wrong(
-    "With arrays as indices, += adds only once to a place that is named twice. Look up "
-    "np.add.at or np.bincount.",
+    "Only one cell counts in each bin. Use += in a loop over the cells; with arrays as "
+    "indices it adds only once, so use np.add.at there.",
     "np.add.at(sums, (features, bins), amount[rows])",
     "sums[features, bins] += amount[rows]",
 )
@@ -324,6 +530,45 @@ histograms.wrong(
     "The list has the cells of every row. Tally only those whose row is in the node.",
     "cells[in_node[cells[:, 0]]].T",
     "cells.T",
+)
+histograms.wrong(
+    "Bin 0 holds the node's whole total. Take away what is in that feature's other bins.",
+    " - sums.sum(axis=1)",
+    "",
+)
+histograms.wrong(
+    "For each feature, take away only that feature's other bins: sum along axis 1.",
+    "sums.sum(axis=1)",
+    "sums.sum()",
+)
+histograms.wrong(
+    "The subtraction is the wrong way round: the node's total minus the other bins.",
+    "amount[in_node].sum() - sums.sum(axis=1)",
+    "sums.sum(axis=1) - amount[in_node].sum()",
+)
+histograms.wrong(
+    "in_node is never used. Count only the node's rows, in the listed cells and in the total.",
+    "cells[in_node[cells[:, 0]]].T",
+    "cells.T",
+    "amount[in_node].sum()",
+    "amount.sum()",
+)
+histograms.wrong("Your H holds sums of g. It should add up h.", "tally(h)", "tally(g)")
+histograms.wrong("H adds up h. You are counting rows.", "tally(h)", "tally(np.ones(len(h)))")
+histograms.wrong(
+    "G and H are the same array, so each gets both sums. Make two.",
+    "tally(g), tally(h)",
+    "tally(g + h), tally(g + h)",
+)
+histograms.wrong(
+    "Look up g by the cell's row, not by the cell's place in the list.",
+    "amount[rows]",
+    "np.resize(amount, len(rows))",
+)
+histograms.wrong(
+    "The node's total comes from in_node. A row with no listed cell is still in the node.",
+    "amount[in_node].sum()",
+    "amount[np.unique(rows)].sum()",
 )
 
 
@@ -385,47 +630,109 @@ def newton_split(rng):
         G, H = (np.array([np.bincount(x, v, n_bins) for x in bins]).round(2) for v in (g, h))
         directions = rng.integers(-1, 2, n_features).tolist()
         yield case(G=G, H=H, l2=float(rng.choice([0.1, 0.5, 2])), directions=directions)
+    yield case(G=np.array([[0.5, 0.0]]), H=np.ones((1, 2)), l2=1.0, directions=[0])
 
 
+newton_split.trait("l2 is not 1", lambda case: case.l2 != 1)
+newton_split.trait("there is more than one feature", lambda case: len(case.G) > 1)
+newton_split.trait("some feature has the direction -1", lambda case: -1 in case.directions)
+newton_split.trait("some feature has a direction", lambda case: any(case.directions))
 newton_split.wrong(
-    "Your constraint is back to front. It is about the children's values, and a value has "
-    "the opposite sign to G.",
-    "(right - left)",
-    "(left - right)",
+    "Your constraint is back to front. It is about the children's values, and a value has the "
+    "opposite sign to G.",
+    "(right[j, b] - left[j, b])",
+    "(left[j, b] - right[j, b])",
 )
 newton_split.wrong(
-    "You return splits that slope against their feature's direction.",
-    "np.where(permitted, gain, 0)",
-    "gain",
+    "You return splits that slope against their feature's direction.", "permitted and ", ""
 )
 newton_split.wrong(
     "When a feature's best split is forbidden, its next best may still win. Apply the "
     "constraint first, then choose.",
-    "np.where(permitted, gain, 0)",
-    "np.where(permitted & (gain == gain.max(axis=1, keepdims=True)), gain, 0)",
+    "if permitted and",
+    "if permitted and gain[j, b] == gain[j].max() and",
 )
 newton_split.wrong(
-    "Take away the parent's score. It does not change which split is best, but it decides "
-    "whether to split at all.",
+    "You return a split where none gains anything. Take away the parent's score, and return "
+    "None unless the gain is above 1e-9.",
     " - g_all**2 / (h_all + l2)",
     "",
 )
 newton_split.wrong(
     "Every feature's histogram holds all of the node's rows, so the sum of the whole array "
     "counts each row several times.",
-    "G[0].sum(), H[0].sum()",
-    "G.sum(), H.sum()",
+    "G[0].sum()",
+    "G.sum()",
+    "H[0].sum()",
+    "H.sum()",
 )
 newton_split.wrong(
     "Lambda belongs in the leaves' values as well as in the gain.",
-    "-g_left / (h_left + l2), -g_right / (h_right + l2)",
-    "-g_left / (h_left + 1e-12), -g_right / (h_right + 1e-12)",
+    "-g_left / (h_left + l2)",
+    "-g_left / (h_left + 1e-12)",
+    "-g_right / (h_right + l2)",
+    "-g_right / (h_right + 1e-12)",
 )
 newton_split.wrong(
     "b is the last bin that goes left, not the first that goes right.",
-    "return j, b,",
-    "return j, b + 1,",
+    "(j, b, left",
+    "(j, b + 1, left",
 )
-newton_split.right(
-    "takes the last of a tie", "gain.argmax()", "np.flatnonzero(gain == gain.max())[-1]"
+newton_split.wrong(
+    "A leaf's value is minus G over H + lambda. Your values have the wrong sign, which turns "
+    "the constraint round too.",
+    "left = -g_left",
+    "left = g_left",
+    "right = -g_right",
+    "right = g_right",
 )
+newton_split.wrong("A direction of 0 permits every split.", ") >= 0", ") > 0")
+newton_split.wrong(
+    "A direction of -1 is a constraint too: the right value must be at most the left.",
+    "permitted = directions[j]",
+    "permitted = max(directions[j], 0)",
+)
+newton_split.wrong(
+    "You return the last split that gains anything. When you keep a split, keep its gain too.",
+    "best_gain = gain[j, b]",
+    "pass",
+)
+newton_split.wrong(
+    "Lambda belongs in the gain as well as in the values.",
+    "g_left**2 / (h_left + l2) + g_right**2 / (h_right + l2)",
+    "g_left**2 / (h_left + 1e-12) + g_right**2 / (h_right + 1e-12)",
+    "(h_all + l2)",
+    "h_all",
+)
+newton_split.wrong("The parent's score has lambda in it too.", "(h_all + l2)", "h_all")
+newton_split.wrong(
+    "The left side holds all the bins from 0 to b, not bin b alone.",
+    "G.cumsum(axis=1)",
+    "G",
+    "H.cumsum(axis=1)",
+    "H",
+)
+newton_split.wrong(
+    "The split that leaves only the last bin on the right is never tried.",
+    "G.shape[1] - 1",
+    "G.shape[1] - 2",
+)
+newton_split.wrong(
+    "The split that sends only bin 0 left is never tried.",
+    "range(G.shape[1] - 1)",
+    "range(1, G.shape[1] - 1)",
+)
+newton_split.wrong(
+    "Only the first feature is searched. Is your `return` inside the loop?",
+    "range(G.shape[0])",
+    "range(1)",
+)
+newton_split.wrong(
+    "Return the left value before the right.",
+    "left[j, b], right[j, b])",
+    "right[j, b], left[j, b])",
+)
+newton_split.wrong(
+    "A score squares G.", "g_left**2", "g_left", "g_right**2", "g_right", "g_all**2", "g_all"
+)
+newton_split.right("takes the last of a tie", "range(G.shape[0])", "reversed(range(G.shape[0]))")

@@ -1,5 +1,6 @@
 """Checks for assignment 9."""
 
+import copy
 from itertools import permutations
 
 import numpy as np
@@ -22,32 +23,52 @@ def model(formula):
     return predict
 
 
-def verdict(value, exact, slack):
+def with_predict(work, case):
+    return {**vars(case), "predict": model(case.predict)}
+
+
+def verdict(value, exact, slack, slips=()):
     """Words in place of a random number, so that one mistake always looks the same."""
-    if abs(value - exact) <= slack + 1e-6:
-        return "within sampling error"
+    for words, mended in [("within sampling error", value), *slips]:
+        if abs(mended - exact) <= slack + 1e-6:
+            return words
     return "too high" if value > exact else "too low"
 
 
 # Task 1
 
 
+def has_moved(rng, original):
+    return rng.bit_generator.state != original.bit_generator.state
+
+
 def importance_twice(work, case):
     tables, results = [case.X.copy(), case.X.copy()], []
     for X in tables:
-        rng = np.random.default_rng(case.seed)
+        rng = copy.deepcopy(case.rng)
         predict = model(case.predict)
         results.append(work.group_importance(predict, X, case.y, case.groups, case.n_repeats, rng))
-    return *results, np.array_equal(tables[0], case.X)
+    return *results, np.array_equal(tables[0], case.X), has_moved(rng, case.rng)
 
 
 def judge_importance(result, case):
-    first, second, unchanged = result
-    facts = {"X is left unchanged": unchanged, "same seed, same result": first == second}
+    first, second, unchanged, used_rng = result
+    facts = {
+        "X is left unchanged": unchanged,
+        "all randomness comes from rng": used_rng and first == second,
+    }
+    unshuffled = np.abs(model(case.predict)(case.X) - case.y).mean()
     for name, (exact, slack) in case._exact.items():
         label = f"{name!r}, whose mean over all shuffles is {exact:.2f}"
         # A damaged table spoils every value, which would hide the cause.
-        facts[label] = verdict(first[name] if unchanged else exact, exact, slack)
+        value = first[name] if unchanged else exact
+        slips = [
+            ("of the wrong sign", -value),
+            ("n_repeats times too large", value / case.n_repeats),
+            ("len(X) times too large", value / len(case.X)),
+            ("too high by the error without shuffling", value - unshuffled),
+        ]
+        facts[label] = verdict(value, exact, slack, slips)
     return facts
 
 
@@ -63,7 +84,14 @@ def over_all_shuffles(predict, X, y, columns, n_repeats):
     return errors.mean() - errors.diagonal().mean(), 6 * spread / np.sqrt(n_repeats)
 
 
-@assignment.task(probe=importance_twice, measure=judge_importance)
+@assignment.task(
+    probe=importance_twice,
+    measure=judge_importance,
+    arguments=with_predict,
+    hint="Print one shuffled table. Only the group's columns should have moved, and all "
+    "together. Then check that every repeat shuffles afresh, and that every group "
+    "starts from the original X.",
+)
 def group_importance(rng):
     for formula, n_rows, groups in [
         ("x0", 4, {"used": [0], "ignored": [1]}),
@@ -76,13 +104,12 @@ def group_importance(rng):
         predict = model(formula)
         y = predict(X) + rng.choice([-1, 1], n_rows)
         exact = {name: over_all_shuffles(predict, X, y, groups[name], 100) for name in groups}
-        seed = rng.integers(1000)
-        yield case(predict=formula, X=X, y=y, groups=groups, n_repeats=100, seed=seed, _exact=exact)
+        yield case(predict=formula, X=X, y=y, groups=groups, n_repeats=100, rng=rng, _exact=exact)
 
 
 group_importance.wrong(
-    "Each column of the group is getting its own shuffle. Draw one order of the rows and "
-    "use it for all of them.",
+    "The group's columns do not all move together. Draw one order of the rows, and use it for "
+    "every one of them.",
     "rng.permutation(X[:, columns])",
     "rng.permuted(X[:, columns], axis=0)",
 )
@@ -113,6 +140,28 @@ group_importance.wrong(
     "np.mean(errors) - error(X)",
     "error(X) - np.mean(errors)",
 )
+group_importance.wrong(
+    "Return the mean over the repeats, not the total.",
+    "np.mean(errors) - error(X)",
+    "np.sum(errors) - n_repeats * error(X)",
+)
+group_importance.wrong(
+    "The error is the mean over the rows, not their sum.", "- y).mean()", "- y).sum()"
+)
+group_importance.wrong(
+    "One group's shuffle is still in place when the next is measured. Start each group from a "
+    "fresh copy.",
+    "    importance = {}",
+    "    importance, shuffled = {}, X.copy()",
+    "        shuffled = X.copy()\n",
+    "",
+)
+group_importance.wrong(
+    "Shuffling never changes your error. Is it measured on the shuffled table, are errors "
+    "made positive before they are averaged, and does the shuffle reach that table?",
+    "error(shuffled)",
+    "error(X)",
+)
 group_importance.right(
     "another random stream",
     "rng.permutation(X[:, columns])",
@@ -133,6 +182,7 @@ def effects_of_formula(work, case):
     probe=effects_of_formula,
     hint="List the rows of each interval first. Check a row that lies on an edge, and an "
     "interval that has none.",
+    arguments=with_predict,
 )
 def local_effects(rng):
     for values in ([0, 1, 2], [0.5, 0.5, 2.5], [0.5, 1.5, 2.5]):
@@ -141,36 +191,109 @@ def local_effects(rng):
     for formula in ["x0 * x1 + x2", "x1**2 * x2", "(x1 > 2) * x0 - x1 * x2"] * 2:
         X = rng.integers(0, 9, (12, 3)).astype(float)
         yield case(predict=formula, X=X, feature=1, edges=[0, 1, 2, 5, 8])
+    X = np.column_stack([[2.0, 3, 7], 1 + rng.permutation(9)[:3]])
+    yield case(predict="x0 * x1", X=X, feature=0, edges=[2, 4, 8])
 
 
+local_effects.trait("the intervals differ in width", lambda case: np.ptp(np.diff(case.edges)) > 0)
+local_effects.trait("the feature is not column 0", lambda case: case.feature != 0)
+local_effects.trait(
+    "some row lies exactly on an edge",
+    lambda case: np.isin(case.X[:, case.feature], case.edges).any(),
+)
 local_effects.wrong(
     "That is partial dependence: you move every row. Each interval uses only the rows that "
     "lie in it.",
-    "X[interval == k]",
-    "X",
+    "low = X[inside]",
+    "low = X",
+    "high = X[inside]",
+    "high = X",
 )
 local_effects.wrong(
     "You have the steps. The curve is their running total.", "steps.cumsum()", "steps"
 )
 local_effects.wrong(
     "A row on an edge belongs to the interval below it, unless that edge is the first.",
-    "np.maximum(np.searchsorted(edges, X[:, feature]) - 1, 0)",
-    "np.minimum(np.digitize(X[:, feature], edges) - 1, len(edges) - 2)",
+    "(edges[k] < x) & (x <= edges[k + 1])",
+    "(edges[k] <= x) & ((x < edges[k + 1]) | (x == edges[-1]) & (k == len(edges) - 2))",
 )
 local_effects.wrong(
     "Rows that equal the first edge are being left out. They belong to the first interval.",
-    "X[interval == k]",
-    "X[(interval == k) & (X[:, feature] > edges[0])]",
+    "k == 0",
+    "False",
 )
 local_effects.wrong(
     "The mean of no rows is NaN, and it spreads along the curve. An empty interval's step is 0.",
-    "np.unique(interval)",
-    "range(len(edges) - 1)",
+    "inside.any()",
+    "True",
 )
 local_effects.wrong(
     "Your lower and upper rows are one and the same array, so their difference is 0. Copy it.",
-    "rows.copy(), rows.copy()",
-    "rows, rows",
+    "high = X[inside].copy()",
+    "high = low",
+)
+local_effects.wrong(
+    "An interval holds its upper edge and not its lower. Yours is the other way round.",
+    "(edges[k] < x) & (x <= edges[k + 1])",
+    "(edges[k] <= x) & (x < edges[k + 1])",
+)
+local_effects.wrong(
+    "A row on an edge is counted in both intervals. It belongs only to the one below.",
+    "edges[k] < x",
+    "edges[k] <= x",
+)
+local_effects.wrong(
+    "Rows on an interval's upper edge are left out. They belong to it.",
+    "x <= edges[k + 1]",
+    "x < edges[k + 1]",
+)
+local_effects.wrong(
+    "Rows on the first edge join every interval. They belong only to the first.", "k == 0", "True"
+)
+local_effects.wrong(
+    "A step is the mean over the interval's rows, not their sum.", "np.mean(", "np.sum("
+)
+local_effects.wrong(
+    "Divide by the interval's own number of rows, not by all the rows.",
+    "np.mean(predict(high) - predict(low))",
+    "np.sum(predict(high) - predict(low)) / len(X)",
+)
+local_effects.wrong(
+    "A step is the prediction at the upper edge minus that at the lower.",
+    "predict(high) - predict(low)",
+    "predict(low) - predict(high)",
+)
+local_effects.wrong(
+    "Move the rows to the lower edge too. You compare the upper edge with where they stand.",
+    "low[:, feature] = edges[k]\n",
+    "pass\n",
+)
+local_effects.wrong(
+    "You always move column 0. Move the column `feature`.",
+    "low[:, feature]",
+    "low[:, 0]",
+    "high[:, feature]",
+    "high[:, 0]",
+)
+local_effects.wrong(
+    "A step is a difference, not a slope: do not divide by the interval's width.",
+    "predict(low))",
+    "predict(low)) / (edges[k + 1] - edges[k])",
+)
+local_effects.wrong(
+    "Do not centre the curve. It starts at 0.",
+    "steps.cumsum()",
+    "steps.cumsum() - steps.cumsum().mean()",
+)
+local_effects.wrong(
+    "An empty interval still has an edge, with the same height as the one before. Do not skip it.",
+    "return steps.cumsum()",
+    "return steps.cumsum()[[0, *np.unique(np.maximum(np.searchsorted(edges, x), 1))]]",
+)
+local_effects.wrong(
+    "Your code changes the caller's X. Set the feature in a copy.",
+    "    return steps",
+    "    X[:, feature] = edges[-1]\n    return steps",
 )
 
 
@@ -192,8 +315,14 @@ def _(predict, X, feature, edges):
 
 by_hand = assignment.answer(
     "by_hand",
-    hint="Write out all six orders, with the price after each change. Every order's credits add "
-    "up to 66.",
+    hint={
+        "sea view": "Write out all six orders, and average the jump in price at the "
+        "moment when the view is added.",
+        "balcony": "The balcony changes the price only if the view is already there. "
+        "In how many of the six orders is it?",
+        "weekend": "The weekend changes the price only if the view is not there yet. "
+        "In how many of the six orders is that so?",
+    },
 )
 by_hand.wrong(
     "Those are the credits for one order, the one that the tree asks in. Average over all six.",
@@ -232,6 +361,33 @@ by_hand.wrong(
     '"weekend": 6',
     '"weekend": 0',
 )
+by_hand.wrong(
+    "Those are the totals over the six orders. Divide by 6.",
+    "42",
+    "252",
+    "18",
+    "108",
+    '"weekend": 6',
+    '"weekend": 36',
+)
+by_hand.wrong(
+    "Those are the credits of the example's order alone. Average over all six.",
+    "42",
+    "54",
+    "18",
+    "0",
+    '"weekend": 6',
+    '"weekend": 12',
+)
+by_hand.wrong(
+    "The features do not share equally. Follow the price through each of the six orders.",
+    "42",
+    "22",
+    "18",
+    "22",
+    '"weekend": 6',
+    '"weekend": 22',
+)
 by_hand.right("a float", "42", "252 / 6")
 
 
@@ -247,23 +403,26 @@ def shapley_twice(work, case):
 
     for _ in range(2):
         row, baseline = case.row.copy(), case.baseline.copy()
-        rng = np.random.default_rng(case.seed)
+        rng = copy.deepcopy(case.rng)
         results.append(work.sampled_shapley(counted, row, baseline, case.n_orders, rng))
-    return *results, sum(asked) / 2, np.array_equal([row, baseline], [case.row, case.baseline])
+    unchanged = np.array_equal([row, baseline], [case.row, case.baseline])
+    return *results, sum(asked) / 2, unchanged, has_moved(rng, case.rng)
 
 
 def judge_shapley(result, case):
-    first, second, asked, unchanged = result
+    first, second, asked, unchanged, used_rng = result
     start, end = model(case.predict)([case.baseline, case.row])
     verdicts = {verdict(*each) for each in zip(first, case._exact, case._slack, strict=True)}
     exact = ", ".join(f"{value:.3g}" for value in case._exact)
     totals = {"n_orders times that": case.n_orders * (end - start), "yes": end - start}
+    totals |= {"minus that": start - end, "0": 0, "that over p": (end - start) / len(case.row)}
     adds_up = next((word for word in totals if np.isclose(sum(first), totals[word])), "no")
     return {
         "row and baseline are left unchanged": unchanged,
+        "the values": None if case._slack.any() else first,  # exact where features do not interact
         f"the values add up to {end - start:g}": adds_up,
         f"the values are within sampling error of [{exact}]": verdicts == {"within sampling error"},
-        "same seed, same result": first == second,
+        "all randomness comes from rng": used_rng and first == second,
         "at most 2p rows predicted for each order": asked <= 2 * len(first) * case.n_orders,
     }
 
@@ -283,7 +442,13 @@ def exact_shapley(terms, row, baseline, n_orders):
     return values, 6 * spread / np.sqrt(n_orders)
 
 
-@assignment.task(probe=shapley_twice, measure=judge_shapley)
+@assignment.task(
+    probe=shapley_twice,
+    measure=judge_shapley,
+    arguments=with_predict,
+    hint="Print the rows of one walk and their predictions. It should start at the baseline, "
+    "change one more feature at each step and end at the row.",
+)
 def sampled_shapley(rng):
     for p, terms, n_orders in [
         (2, [(0,), (1,)], 20),
@@ -300,32 +465,33 @@ def sampled_shapley(rng):
             row=row,
             baseline=baseline,
             n_orders=n_orders,
-            seed=rng.integers(1000),
+            rng=rng,
             _exact=exact,
             _slack=slack,
         )
 
 
 sampled_shapley.wrong(
-    "Every walk takes the same order, so one feature always collects the interaction. Draw "
-    "a new order each time.",
-    "rng.permutation(p)",
-    "np.arange(p)",
+    "Your orders are not drawn from rng, so one feature always collects the interaction. Draw "
+    "a new order for each walk.",
+    "rng.permutation(len(row))",
+    "np.arange(len(row))",
 )
 sampled_shapley.wrong(
     "You change each feature of the baseline alone. On a walk, the earlier changes stay in place.",
-    "walk[k + 1 :, feature]",
-    "walk[k + 1, feature]",
-    "np.diff(predict(walk))",
-    "predict(walk[1:]) - predict(walk[:1])",
+    "            here[feature] =",
+    "            here = baseline.copy()\n            here[feature] =",
+    "np.diff(predict(np.array(walk)))",
+    "predict(np.array(walk[1:])) - predict(np.array(walk[:1]))",
 )
 sampled_shapley.wrong(
     "Each credit is measured from the previous prediction on the walk, not from the baseline's.",
-    "np.diff(predict(walk))",
-    "predict(walk[1:]) - predict(walk[:1])",
+    "np.diff(predict(np.array(walk)))",
+    "predict(np.array(walk[1:])) - predict(np.array(walk[:1]))",
 )
 sampled_shapley.wrong(
-    "The k-th change of a walk belongs to the k-th feature of its order, not to feature k.",
+    "The total is right, but the features get each other's credit. The k-th change of a walk "
+    "belongs to the k-th feature of its order, and each walk needs a new order.",
     "credit[order] +=",
     "credit +=",
 )
@@ -340,8 +506,33 @@ sampled_shapley.wrong(
 sampled_shapley.wrong(
     "Your first walk turns the baseline itself into the row, and leaves nothing for the "
     "others. Walk on a copy.",
-    "        credit[order] +=",
-    "        baseline[:] = row\n        credit[order] +=",
+    "here = baseline.copy()",
+    "here = baseline",
+)
+sampled_shapley.wrong(
+    "Your credits have the wrong sign. Walk from the baseline to the row, and take each new "
+    "prediction minus the one before.",
+    "+= jumps",
+    "-= jumps",
+)
+sampled_shapley.wrong(
+    "All your credits are 0. Is every stop of the walk the same array? Keep a copy of each.",
+    "walk = [here.copy()]",
+    "walk = [here]",
+    "append(here.copy())",
+    "append(here)",
+)
+sampled_shapley.wrong(
+    "Your values add up to too little. Does every walk start again from the baseline, and is "
+    "each credit added to the total, with +=?",
+    "+= jumps",
+    "= jumps",
+)
+sampled_shapley.wrong(
+    "You ask predict about too many rows. A walk needs only p + 1 predictions: remember the "
+    "last one.",
+    "        credit[order]",
+    "        predict(np.array(walk + walk))\n        credit[order]",
 )
 
 
@@ -388,6 +579,8 @@ def judge_change(moved, case):
     measure=judge_change,
     hint="For each leaf that gives the wanted answer, write down its box and the point of it "
     "nearest to the row.",
+    too_slow="There are too many rows to try. Find the one nearest row for each leaf, and "
+    "compare those.",
 )
 def cheapest_change(rng):
     t = int(rng.integers(3, 9))
@@ -411,6 +604,15 @@ def cheapest_change(rng):
         )
 
 
+cheapest_change.trait("the wanted answer is 'no'", lambda case: case.wanted == "no")
+cheapest_change.trait("there is more than one feature", lambda case: len(case.row) > 1)
+cheapest_change.trait(
+    "the row already gets the wanted answer",
+    lambda case: solution.cheapest_change(**vars(case)) == case.row,
+)
+cheapest_change.trait(
+    "no leaf gives the wanted answer", lambda case: solution.cheapest_change(**vars(case)) is None
+)
 cheapest_change.wrong(
     "A value equal to the threshold still goes left. Going right takes one more.",
     "threshold + 1",
@@ -430,8 +632,8 @@ cheapest_change.wrong(
 )
 cheapest_change.wrong(
     "The shortest move need not be the cheapest: weight each feature by its cost.",
-    "np.abs(np.subtract(moved, row)) @ costs",
-    "np.abs(np.subtract(moved, row)).sum()",
+    "distances * costs",
+    "distances",
 )
 cheapest_change.wrong(
     "Moving down costs as much as moving up. Yours earns a refund.",
@@ -442,6 +644,61 @@ cheapest_change.wrong(
     "You return the first leaf with the wanted answer. A later one may be cheaper.",
     "key=cost",
     "key=lambda moved: 0",
+)
+cheapest_change.wrong(
+    "The two branches share one list, so one's move spoils the other's. Give each a copy.",
+    "go_left = list(moved)",
+    "go_left = moved",
+    "go_right = list(moved)",
+    "go_right = moved",
+)
+cheapest_change.wrong(
+    "A value equal to the threshold already goes left. There is no need to go one lower.",
+    "min(moved[feature], threshold)",
+    "moved[feature] if moved[feature] <= threshold else threshold - 1",
+)
+cheapest_change.wrong(
+    "Going left needs at most the threshold, which is min; going right needs max.",
+    "= min(moved",
+    "= max(moved",
+    "max(moved[feature], threshold + 1)",
+    "min(moved[feature], threshold + 1)",
+)
+cheapest_change.wrong(
+    "You return the dearest change. Take the cheapest.", "min(nearest_rows", "max(nearest_rows"
+)
+cheapest_change.wrong(
+    "When no leaf gives the wanted answer, there is nothing to choose from. Return None.",
+    ", default=None",
+    "",
+)
+cheapest_change.wrong(
+    "When no leaf gives the wanted answer, return None, not the row.", "default=None", "default=row"
+)
+cheapest_change.wrong(
+    'You always look for "yes". Look for `wanted`.', "node == wanted", 'node == "yes"'
+)
+cheapest_change.wrong(
+    "A cost is for each step. Multiply it by how far the feature moves.",
+    "distances * costs",
+    "(distances > 0) * costs",
+)
+cheapest_change.wrong(
+    "The cost grows with the distance itself, not with its square.",
+    "distances * costs",
+    "distances**2 * costs",
+)
+cheapest_change.wrong(
+    "A move made for an earlier question must stay made. Work from the row as moved so far.",
+    "go_left = list(moved)",
+    "go_left = list(row)",
+    "go_right = list(moved)",
+    "go_right = list(row)",
+)
+cheapest_change.wrong(
+    "Return the changed row, not its cost.",
+    "min(nearest_rows(tree, row), key=cost, default=None)",
+    "min(map(cost, nearest_rows(tree, row)), default=None)",
 )
 
 
@@ -464,7 +721,8 @@ def _(tree, row, wanted, costs):
 
 
 @assignment.task(
-    hint="Print the bin of each row for this input. Is every row counted, and counted once?"
+    hint="Print the bin of each row for this input. Is every row counted, and counted once?",
+    old_starters=["d722cf09a8e9"],
 )
 def calibration_gap(rng):
     yield case(probability=np.array([0.0, 1.0]), y=np.array([1, 0]), n_bins=2)
@@ -475,6 +733,7 @@ def calibration_gap(rng):
         yield case(probability=probability, y=y, n_bins=int(rng.choice([2, 4])))
 
 
+calibration_gap.trait("some probability is exactly 1", lambda case: 1 in case.probability)
 calibration_gap.wrong(
     "You have found the lost rows, but given them an extra bin. There are only n_bins, and "
     "they belong in the last.",
@@ -484,7 +743,8 @@ calibration_gap.wrong(
     "range(n_bins + 1)",
 )
 calibration_gap.wrong(
-    "Rounding up rescues the rows at one end and loses those at the other.",
+    "Rounding up, or subtracting a little, rescues the rows at one end and loses those at the "
+    "other.",
     "np.minimum(np.floor(probability * n_bins), n_bins - 1)",
     "np.ceil(probability * n_bins) - 1",
 )
@@ -492,6 +752,33 @@ calibration_gap.wrong(
     "Every row has a bin now, but one on a border between two belongs to the upper.",
     "np.minimum(np.floor(probability * n_bins), n_bins - 1)",
     "np.maximum(np.ceil(probability * n_bins) - 1, 0)",
+)
+calibration_gap.wrong(
+    "Multiplying by n_bins - 1 makes the bins wider, and leaves the last with only the 1s. "
+    "Keep them equal, and cap the bin number.",
+    "np.minimum(np.floor(probability * n_bins), n_bins - 1)",
+    "np.floor(probability * (n_bins - 1))",
+)
+calibration_gap.wrong(
+    "Rounding to the nearest moves the borders. Round down, and cap the bin number.",
+    "np.floor(",
+    "np.round(",
+)
+calibration_gap.wrong(
+    "The rows with a probability of 1 belong in the last bin, not the first.",
+    "np.minimum(np.floor(probability * n_bins), n_bins - 1)",
+    "np.floor(probability * n_bins) % n_bins",
+)
+calibration_gap.wrong(
+    "Weight each bin's gap by its share of the rows.", "inside.mean() * gap", "gap / n_bins"
+)
+calibration_gap.wrong(
+    "Rows with a probability of 1 still have no bin. Dropping them from the total does not "
+    "count their mistakes.",
+    "np.minimum(np.floor(probability * n_bins), n_bins - 1)",
+    "np.floor(probability * n_bins)",
+    "inside.mean()",
+    "inside.sum() / np.sum(bins < n_bins)",
 )
 calibration_gap.right(
     "inner edges",

@@ -82,7 +82,6 @@ class Task:
     feedback: bool = True  # whether `check` says if it is right
     entry_hints: dict[str, str] = field(default_factory=dict)
     traits: dict[str, Function] = field(default_factory=dict)
-    harmless_changes: set[str] = field(default_factory=set)
     mistakes: list[Variant] = field(default_factory=list)
     alternatives: list[Variant] = field(default_factory=list)
 
@@ -94,10 +93,6 @@ class Task:
     def trait(self, description: str, test: Function) -> None:
         """A kind of input that trips people up. Feedback names it if only such inputs fail."""
         self.traits[description] = test
-
-    def harmless(self, *changes: str) -> None:
-        """Changes that the mutation test reports, and that leave the reference right."""
-        self.harmless_changes.update(changes)
 
     def right(self, note: str, *edits: str) -> Variant:
         """A different solution that must get full marks."""

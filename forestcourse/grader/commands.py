@@ -90,7 +90,9 @@ def generate(args: argparse.Namespace) -> int:
             key = record(assignment, PRACTICE_SEED, with_solutions=True)
             require_fair(assignment, faults(assignment, key))
             if args.mutants:
-                require_fair(assignment, surviving_mutants(assignment, key))
+                print("These changes still get full marks. Is each of them harmless?")
+            for change in surviving_mutants(assignment, key):
+                print(f"  {change}", flush=True)
             for seed in range(args.seeds):
                 require_fair(assignment, faults_on_seed(assignment, str(seed)))
         written = hand_out(assignment, key, assignment.path.parents[1])
@@ -222,6 +224,6 @@ def register(commands: Any) -> None:
     command.add_argument("solutions", nargs="+", type=Path, metavar="SOLUTION")
     command.add_argument("--seeds", type=int, default=0, metavar="N", help="also try N more seeds")
     command.add_argument(
-        "--mutants", action="store_true", help="also try every small change to the solutions"
+        "--mutants", action="store_true", help="also list the small changes that go unnoticed"
     )
     command.set_defaults(run=generate)

@@ -72,7 +72,7 @@ def mark(tmp_path_factory):
 def test_a_probes_facts_are_named(mark):
     report = in_full(mark("Model", solved(MODEL).replace("return self\n", "\n")))
     assert "Looking at  fit returns self\n  Expected    True\n  Yours       False" in report
-    assert "Think again." in report
+    assert "is not yet: fit returns self. Think again." in " ".join(report.split())
 
 
 @pytest.mark.parametrize(

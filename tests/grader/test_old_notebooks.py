@@ -1,19 +1,25 @@
 """What students stored under an earlier format must still open, check and grade.
 
 format_1.zip holds the ten student notebooks of format 1 with their practice keys, and one solved
-notebook. Never make it again: a new format gets a new file beside it.
+notebook. Never make it again: a new format gets a new file beside it. format_1_solved.zip
+holds the first nine of those notebooks with that edition's solutions filled in.
 """
 
 import ast
 import re
 import shutil
+import zipfile
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from forestcourse.cli import main
 from forestcourse.grader.key import BUNDLED, read_key
-from forestcourse.grader.run.cells import run_cell, run_statement
+from forestcourse.grader.mark.marking import PASSED, UNTOUCHED, mark_task
+from forestcourse.grader.mark.notebook_file import read_work
+from forestcourse.grader.run.attempt import attempt
+from forestcourse.grader.run.cells import new_namespace, run_cell, run_statement
 from forestcourse.notebooks import read
 
 
@@ -43,6 +49,23 @@ def test_a_stored_notebook_runs_and_has_the_tasks_that_are_graded(
 
     old, new = (read_key(place / "checks" / f"{path.stem}.json") for place in (stored, BUNDLED))
     assert {task.name for task in new.tasks} <= {task.name for task in old.tasks}
+
+
+@pytest.mark.parametrize("number", range(1, 10))
+@pytest.mark.parametrize(
+    ("archive", "status"), [("format_1.zip", UNTOUCHED), ("format_1_solved.zip", PASSED)]
+)
+def test_todays_checks_mark_a_stored_notebook_as_its_own_did(stored, number, archive, status):
+    (path,) = stored.glob(f"{number:02}-*.ipynb")
+    with zipfile.ZipFile(Path(__file__).with_name(archive)) as files:
+        work = read_work(files.open(path.name))
+    notebook = new_namespace()
+    for index, source in enumerate(work.cells):
+        run_cell(source, f"cell {index}", notebook)
+    old, new = (read_key(place / "checks" / f"{path.stem}.json") for place in (stored, BUNDLED))
+    marks = [mark_task(new, task, partial(attempt, notebook)) for task in new.tasks]
+    assert {mark.status for mark in marks} == {status}
+    assert {mark.task: mark.points for mark in marks} == {t.name: t.points for t in old.tasks}
 
 
 def test_stored_work_keeps_its_marks(stored, tiny, tmp_path, capsys):

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -13,8 +14,8 @@ from forestcourse.grader.key import Key, TaskKey
 from forestcourse.grader.mark.marking import PASSED, mark_reply
 from forestcourse.grader.run.attempt import request_for
 
-SECONDS = 1  # many mutants never end
-QUICK_CASES = 2  # and most of the others fail on one of the first
+# Many mutants never end, and most of the others fail on one of the first inputs.
+QUICK_TRIALS = [(1, 0.05), (4, 0.3)]  # cases, seconds
 OPERATORS: dict[type, list[type]] = {
     ast.Lt: [ast.LtE, ast.Gt],
     ast.LtE: [ast.Lt, ast.GtE],
@@ -46,23 +47,29 @@ CONFUSED = [
     ("left", "right"),
 ]
 PARTNER = dict(CONFUSED) | {second: first for first, second in CONFUSED}
+# NumPy fills the memory when given a list that holds itself, and cannot be interrupted.
+SELF_APPEND = re.compile(r"\b(\w+)\.append\(\1\)")
 DISPENSABLE = {"abs", "sqrt", "exp", "unique", "sorted", "list", "asarray", "cumsum", "copy"}
 
 
 def surviving_mutants(assignment: Assignment, key: Key) -> Iterator[str]:
-    """The mutants that get full marks, other than those that the author has found harmless."""
+    """The changes that still get full marks: each is either harmless or a gap in the checks."""
     for entry in key.tasks:
         if entry.is_answer:
             continue
-        harmless = assignment.tasks[entry.name].harmless_changes
-        for change, cell in mutants(solved(assignment.solution.locate_(entry.name)[0])):
-            if change not in harmless and _passes(assignment, key, entry, cell):
-                yield f"{entry.name} still gets full marks after {change!r}"
+        reference = solved(assignment.solution.locate_(entry.name)[0])
+        trials = [one for one in QUICK_TRIALS if _passes(assignment, key, entry, reference, [one])]
+        trials.append((len(entry.cases), entry.seconds / 3))
+        for change, cell in mutants(reference):
+            if _passes(assignment, key, entry, cell, trials):
+                yield f"{entry.name}: {change}"
 
 
-def _passes(assignment: Assignment, key: Key, entry: TaskKey, cell: str) -> bool:
-    for count in (QUICK_CASES, len(entry.cases)):
-        trial = replace(entry, cases=entry.cases[:count], seconds=SECONDS)
+def _passes(
+    assignment: Assignment, key: Key, entry: TaskKey, cell: str, trials: list[tuple[int, float]]
+) -> bool:
+    for count, seconds in trials:
+        trial = replace(entry, cases=entry.cases[:count], seconds=seconds, mistakes={})
         reply = asker(assignment, cell)(request_for(key, trial, with_stand_ins=False))
         if mark_reply(key, trial, reply).status != PASSED:
             return False
@@ -78,7 +85,9 @@ def mutants(source: str) -> Iterator[tuple[str, str]]:
             for other in _alternatives(node, variables):
                 before = _first_line(parent, node)
                 _swap(parent, node, other)
-                yield f"{before} -> {_first_line(parent, other)}", ast.unparse(module)
+                after = _first_line(parent, other)
+                if not SELF_APPEND.search(after):
+                    yield f"{before} -> {after}", ast.unparse(module)
                 _swap(parent, other, node)
 
 

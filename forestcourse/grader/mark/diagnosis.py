@@ -81,7 +81,7 @@ class Miss:
 
 def diagnose(misses: list[Miss]) -> str:
     """What the wrong results have in common, or ''. The first is the one that the learner sees."""
-    return _form(misses[0]) or _order(misses) or _numbers(misses) or _direction(misses)
+    return _form(misses[0]) or _order(misses) or _numbers(misses) or _anything_else(misses)
 
 
 def _mostly(misses: list[Miss], test: Callable[[Miss], bool]) -> bool:
@@ -104,6 +104,8 @@ def _form(miss: Miss) -> str:
             "Your code gives None where there is an answer. Does every way through it end in a "
             "`return` with a value, and does it give up only when the task says so?"
         )
+    if first.path and isinstance(miss.actual, list) and _has_other_dimensions(miss):
+        return _shape(miss)
     if isinstance(expected, dict) and isinstance(actual, dict):
         return _keys(expected, actual)
     if isinstance(expected, list) and isinstance(actual, list):
@@ -121,10 +123,14 @@ def _form(miss: Miss) -> str:
     return problem
 
 
+def _has_other_dimensions(miss: Miss) -> bool:
+    return np.array(miss.expected, object).ndim != np.array(miss.actual, object).ndim
+
+
 def _kind(value: Any) -> str:
     if is_number(value) or isinstance(value, Between):
         return "one number"
-    kinds = {str: "a string", list: "a list, tuple or array", dict: "a dictionary"}
+    kinds: dict[type, str] = {str: "a string", list: "a list, tuple or array", dict: "a dictionary"}
     return kinds.get(type(value), "")
 
 
@@ -243,10 +249,20 @@ def _sizes(inputs: dict[str, Any]) -> Iterator[tuple[str, float]]:
                 yield f"sum({name})", sum(array)
 
 
-def _direction(misses: list[Miss]) -> str:
+def _is_close(miss: Miss) -> bool:
+    pairs = miss.numbers
+    return bool(pairs) and all(math.isclose(*pair, rel_tol=0.01, abs_tol=0.01) for pair in pairs)
+
+
+def _anything_else(misses: list[Miss]) -> str:
     actual = misses[0].actual
     if isinstance(actual, float) and math.isinf(actual):
         return "Your result is infinite. Do you divide by 0, or take the logarithm of 0?"
+    if len(misses) > 2 and all(map(_is_close, misses)):
+        return (
+            "Your numbers are close, but not close enough. Is something rounded on the way, a "
+            "small number added, or a search stopped too soon?"
+        )
     different_answers = len({repr(miss.expected) for miss in misses}) > 2
     if different_answers and all(miss.actual == actual for miss in misses):
         return "Your result is the same on all these inputs. Does it ever depend on them?"

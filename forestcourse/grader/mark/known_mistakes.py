@@ -19,6 +19,7 @@ class Symptoms:
     every: set[str] = field(default_factory=set)
     telling: set[str] = field(default_factory=set)  # two different mistakes seldom share these
     chance: set[str] = field(default_factory=set)  # these change with the random stream
+    directions: set[str] = field(default_factory=set)  # "low" and "high", which may do so too
 
     def add(self, case: int, symptom: str) -> None:
         self.every.add(symptom_code(case, symptom))
@@ -28,6 +29,7 @@ class Symptoms:
         self.every.update(codes)
         if isinstance(difference.expected, Between | Scale):
             self.chance.add(codes[0])
+            self.directions.update(codes[1:])
         elif isinstance(difference.expected, Clue) or _has_many_digits(difference.actual):
             self.telling.add(codes[0])
 
@@ -53,18 +55,21 @@ def closest_mistake(task: TaskKey, symptoms: Symptoms) -> Match | None:
             break
         if likeness[hint] >= SURE:
             return Match(hint, is_sure=True)
-        known = set(task.mistakes[hint])
-        if likeness[hint] >= LIKELY or _shares_the_evidence(symptoms, known):
+        telling = len(symptoms.telling.intersection(task.mistakes[hint]))
+        if likeness[hint] >= LIKELY or 0 < len(symptoms.telling) <= 2 * telling:
             return Match(hint, is_sure=False)
-    return None
+    alike = [hint for hint, known in task.mistakes.items() if _differs_by_chance(symptoms, known)]
+    return Match(alike[0], is_sure=False) if len(alike) == 1 else None
 
 
 def _likeness(symptoms: Symptoms, known: list[str]) -> float:
     return len(symptoms.every.intersection(known)) / len(symptoms.every.union(known))
 
 
-def _shares_the_evidence(symptoms: Symptoms, known: set[str]) -> bool:
-    if symptoms.telling:
-        return 2 * len(symptoms.telling & known) >= len(symptoms.telling)
+def _differs_by_chance(symptoms: Symptoms, known: list[str]) -> bool:
     steady = symptoms.every - symptoms.chance
-    return bool(symptoms.chance) and steady <= known and len(known) == len(symptoms.every)
+    if not symptoms.chance:
+        return False
+    if facts := steady - symptoms.directions:
+        return facts.issubset(known)
+    return steady.issubset(known) and len(known) == len(symptoms.every)

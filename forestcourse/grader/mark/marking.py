@@ -38,6 +38,10 @@ class Mark:
     recognised: bool = False  # whether the hint is that of a known mistake
     symptoms: list[str] = field(default_factory=list, repr=False)
 
+    @property
+    def is_sure(self) -> bool:
+        return self.recognised and not any(wording.ONLY_LIKELY in text for _, text in self.details)
+
 
 @dataclass
 class _Failure:
@@ -67,7 +71,8 @@ def mark_task(key: Key, task: TaskKey, ask: Ask) -> Mark:
     second = mark_reply(key, task, ask(request_for(key, task, with_stand_ins=True)))
     if second.score > mark.score:
         second.details += wording.stood_in(list(task.stand_ins))
-    return second if second.score >= mark.score else mark
+    # A stand-in may draw other random numbers, which can hide a mistake that was recognised.
+    return max(second, mark, key=lambda one: (one.score, one.is_sure))
 
 
 def _own_stub(task: TaskKey, mark: Mark, reply: Message) -> bool:
@@ -187,8 +192,11 @@ def _mark_failures(mark: Mark, task: TaskKey, reply: Message, failures: list[_Fa
     _choose_hint(mark, task, first, failures, symptoms)
     finished = len(reply["outcomes"]) >= len(task.cases) and failures[-1].status != STOPPED
     failed = {failure.case for failure in failures}
-    if finished and first.credit is None and len(failed) < len(task.cases):
-        mark.details.append(("Pattern", traits.pattern(task, failed)))
+    if finished and first.credit is None and len(failed) < len(task.cases) and not mark.is_sure:
+        trait = traits.shared_trait(task, failed)
+        mark.details.append(("Pattern", wording.pattern(len(failed), len(task.cases), trait)))
+        if trait in task.traits and mark.hint == task.hint:
+            mark.hint = f"{wording.about_trait(trait)} {task.hint}".strip()
 
 
 def _symptoms(failures: list[_Failure]) -> Symptoms:
@@ -204,17 +212,19 @@ def _symptoms(failures: list[_Failure]) -> Symptoms:
 def _choose_hint(
     mark: Mark, task: TaskKey, first: _Failure, failures: list[_Failure], symptoms: Symptoms
 ) -> None:
-    """A sure match comes first, then what was observed, then a likely match."""
+    """A sure match comes first, then a likely one with what was observed, then that alone."""
     match = closest_mistake(task, symptoms)
     if match and match.is_sure:
         mark.hint, mark.recognised = match.hint, True
         return
     observed = first.advice or _diagnosis(task, first, failures)
-    if match and first.status != STOPPED and (not observed or symptoms.telling):
+    if match and first.status != STOPPED and (first.real or not observed or symptoms.telling):
         mark.hint, mark.recognised = match.hint, True
         mark.details.append(("Note", f"{wording.ONLY_LIKELY} {observed}".strip()))
     elif observed or first.status != WRONG:  # the task's hint would distract from an error
         mark.hint = observed
+    elif first.real and first.real[0].expected is True and wording.fact_of(task, first.real[0]):
+        mark.hint = f"{wording.untrue(wording.fact_of(task, first.real[0]))} {task.hint}".strip()
     else:
         mark.hint = task.hint
 

@@ -8,20 +8,21 @@ import numpy as np
 from forestcourse.grader.key import TaskKey, fresh_case, visible
 from forestcourse.grader.mark.patterns import is_number
 
+FEWEST_CASES = 8  # among fewer, some general trait fits by accident
 
-def pattern(task: TaskKey, failed: set[int]) -> str:
+
+def shared_trait(task: TaskKey, failed: set[int]) -> str:
+    """Something that is true of every input that fails and of few that pass, or ''."""
     passed = set(range(len(task.cases))) - failed
-    count = f"Your code is right on {len(passed)} of the {len(task.cases)} inputs."
     traits = {trait: set(cases) for trait, cases in task.traits.items()}
     shared = [trait for trait, cases in traits.items() if failed <= cases]
     closest = min(shared, key=lambda trait: len(traits[trait]), default=None)
     # Half of the inputs with the trait must fail, and most of those that pass must lack it.
     if closest and len(traits[closest] & passed) <= min(len(failed), len(passed) / 2):
-        return f"{count} In every one that fails, {closest}."
-    for trait, cases in _general_traits(task).items():
-        if cases == failed:
-            return f"{count} It fails exactly when {trait}."
-    return count
+        return closest
+    if len(task.cases) < FEWEST_CASES or len(passed) < 2:
+        return ""
+    return next((trait for trait, cases in _general_traits(task).items() if cases == failed), "")
 
 
 def _general_traits(task: TaskKey) -> dict[str, set[int]]:

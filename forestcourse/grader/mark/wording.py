@@ -82,6 +82,19 @@ def comparison(task: TaskKey, expected: Any, actual: Any, first: Difference) -> 
     ]
 
 
+def pattern(n_failed: int, n_cases: int, trait: str) -> str:
+    count = f"Your code is right on {n_cases - n_failed} of the {n_cases} inputs."
+    return f"{count} In every one that fails, {trait}." if trait else count
+
+
+def about_trait(trait: str) -> str:
+    return f"What should happen when {trait}, and what does your code do then?"
+
+
+def untrue(fact: str) -> str:
+    return f"This should be true of your code, and is not yet: {fact}."
+
+
 def entry(name: str, path: tuple[Any, ...]) -> str:
     return name + "".join(f"[{step!r}]" for step in path)
 

@@ -1,0 +1,165 @@
+"""Feedback on the bundled assignments that once said something untrue, or nothing of use."""
+
+from functools import cache, partial
+
+import pytest
+
+from forestcourse.grader.key import BUNDLED, read_key
+from forestcourse.grader.mark.marking import mark_task
+from forestcourse.grader.mark.text_report import in_full
+from forestcourse.grader.run.attempt import attempt
+from forestcourse.grader.run.cells import new_namespace, run_cell
+from forestcourse.notebooks import read
+
+
+@cache
+def handed_out(number):
+    (path,) = BUNDLED.glob(f"{number:02}-*.ipynb")
+    code = [cell.source for cell in read(path).cells if cell.cell_type == "code"]
+    return code, read_key(BUNDLED / "checks" / f"{path.stem}.json")
+
+
+def starter(number, name):
+    return next(source for source in handed_out(number)[0] if f"def {name}(" in source)
+
+
+def solution(number, name):
+    task = next(task for task in handed_out(number)[1].tasks if task.name == name)
+    return task.ladder[-1]["text"].split("```")[1].removeprefix("python\n")
+
+
+def mark(number, name, *added, seconds=None):
+    """The notebook as handed out, and then some more cells."""
+    code, key = handed_out(number)
+    notebook = new_namespace()
+    for index, source in enumerate([*code, *added]):
+        run_cell(source, f"cell {index}", notebook)
+    task = next(task for task in key.tasks if task.name == name)
+    if seconds:
+        task = type(task)(**vars(task) | {"seconds": seconds})
+    return mark_task(key, task, partial(attempt, notebook))
+
+
+def edited(number, name, old, new):
+    source = solution(number, name)
+    assert old in source
+    return mark(number, name, source.replace(old, new))
+
+
+def test_three_entries_of_four_are_marked():
+    result = edited(1, "by_hand", "0.281", "...")
+    assert result.status == "partly written"
+    assert "by_hand['gini gain']. The rest is right." in dict(result.details)["Note"]
+
+
+def test_one_wrong_entry_among_blanks_gets_its_hint():
+    result = mark(1, "by_hand", "by_hand = by_hand | {'entropy': 0.662}")
+    assert "base 2" in result.hint and result.status == "partly written"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("0.366", "0.37", "3 decimal places"),
+        ("0.954", "0.95", "3 decimal places"),
+        ("0.366", "0.369", "very close"),
+        ("0.954", "-0.954", "wrong sign"),
+        ("0.954", "'0.954 bits'", "quotation marks"),
+        ("0.366", "0.574", "entropy of the branch sizes"),
+    ],
+)
+def test_a_nearly_right_entry_is_told_how(old, new, words):
+    assert words in edited(1, "by_hand", old, new).hint
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [("0.216", "0.5", "all three trees"), ("0.304", "0.253", "your own answer for five rows")],
+)
+def test_the_hint_is_about_the_entry_that_is_wrong(old, new, words):
+    assert words in edited(5, "by_hand", old, new).hint
+
+
+def test_finished_work_under_the_starters_raise_is_told_so():
+    body = solution(1, "entropy").partition("\n")[2]
+    result = mark(1, "entropy", f"{starter(1, 'entropy')}\n{body}")
+    assert result.status == "partly written" and "line 3 of the cell" in in_full(result)
+
+
+def test_an_edited_repair_is_an_attempt_even_if_nothing_changes():
+    source = starter(1, "best_feature")
+    result = mark(1, "best_feature", source.replace("len(distinct)", "distinct.size"))
+    assert result.status == "wrong" and "edit has not changed" in result.hint
+    assert mark(1, "best_feature", f"{source}  # a comment").status == "not attempted"
+
+
+@pytest.mark.parametrize("name", ["entropy", "best_feature"])
+def test_a_starter_pasted_below_the_answer_is_named(name):
+    result = mark(1, name, solution(1, name), starter(1, name))
+    assert result.status == "replaced" and "starter code" in in_full(result)
+
+
+def test_a_function_overwritten_by_its_result_is_named():
+    result = mark(1, "entropy", solution(1, "entropy"), "entropy = entropy(['a'], [1])")
+    assert result.status == "replaced"
+    assert "entropy = entropy(['a'], [1])" in dict(result.details)["Problem"]
+
+
+def test_an_overwritten_helper_is_named():
+    result = mark(2, "threshold_gains", solution(2, "threshold_gains"), "gini = gini([1, 1])")
+    assert "gini = gini([1, 1])" in result.hint
+
+
+def test_a_kernels_history_serves_as_well():
+    _, key = handed_out(1)
+    cells = [solution(1, "entropy"), "oops(", starter(1, "entropy")]
+    notebook = {"__name__": "__main__", "_ih": cells}
+    exec(cells[-1], notebook)
+    assert mark_task(key, key.tasks[1], partial(attempt, notebook)).status == "replaced"
+
+
+def test_only_the_failing_inputs_prints_are_shown_and_not_too_many():
+    noisy = "def entropy(labels, weights):\n    for i in range(10**4): print(labels, i)"
+    details = dict(mark(1, "entropy", noisy).details)
+    assert details["Printed"].startswith("['a', 'b'] 0\n['a', 'b'] 1")
+    assert len(details["Printed"]) < 600 and details["Printed"].endswith("…")
+
+
+def test_a_changed_input_is_pointed_out():
+    result = mark(1, "entropy", "def entropy(labels, weights): return weights.pop()")
+    assert "changes its input weights" in in_full(result)
+
+
+def test_what_the_failing_inputs_share_is_pointed_out():
+    result = edited(1, "entropy", "return bits", "return bits if len(totals) < 3 else 7")
+    assert "more than two classes" in dict(result.details)["Pattern"]
+
+
+def test_a_missing_return_is_named():
+    assert "`return` missing" in edited(1, "entropy", "return bits", "print(bits)").hint
+
+
+def test_dividing_by_the_root_of_the_number_of_sizes_fails():
+    result = edited(4, "good_enough", "fold_errors.shape[1]", "len(sizes)")
+    assert result.score == 0 and "number of sizes" in result.hint
+
+
+def test_a_sum_for_the_mean_is_not_mistaken_for_another_fault():
+    source = starter(1, "best_feature").replace(" / len(distinct)", "")
+    assert "plain sum" in mark(1, "best_feature", source).hint
+
+
+def test_nudging_y_is_not_called_a_wrong_sign():
+    slope = "(loss(y + 1e-5, raw) - loss(y - 1e-5, raw)) / 2e-5"
+    result = mark(7, "pseudo_residuals", f"def pseudo_residuals(loss, y, raw): return -{slope}")
+    assert "nudging y" in result.hint
+
+
+@pytest.mark.parametrize(
+    ("condition", "words"),
+    [("True", "smallest input"), ("len(str(tree)) > 2000", "once on each child")],
+)
+def test_a_timeout_tells_an_endless_loop_from_slow_code(condition, words):
+    source = solution(4, "fewest_errors").replace(":\n", f":\n    while {condition}: pass\n", 1)
+    result = mark(4, "fewest_errors", source, seconds=0.3)
+    assert result.status == "did not finish" and words in result.hint
