@@ -31,10 +31,22 @@ def find_notebooks(book: Path) -> list[Path]:
 
 def read(path: Path) -> NotebookNode:
     """The notebook at `path`."""
+    return parse(_content(path), path)
+
+
+def parse(content: bytes, name: Path | str) -> NotebookNode:
+    """The notebook in `content`, which came from the file `name`."""
     try:
-        return nbformat.read(path, as_version=4)
-    except (OSError, ValueError, AttributeError, nbformat.ValidationError) as error:
-        raise CourseError(f"Cannot read {path} as a notebook: {error}") from error
+        return nbformat.reads(content.decode(), as_version=4)
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise CourseError(f"Cannot read {name} as a notebook: {error}") from error
+
+
+def _content(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise CourseError(f"Cannot read {path}: {error.strerror}") from error
 
 
 def execute(path: Path) -> NotebookNode:
@@ -67,13 +79,14 @@ def execute_all(paths: Sequence[Path]) -> Iterator[tuple[Path, NotebookNode]]:
             yield path, notebook
 
 
-def store(notebook: NotebookNode, path: Path) -> None:
-    """Save an executed notebook with plain-text outputs only, and nothing that varies by run."""
+def store(notebook: NotebookNode, path: Path, *, replacing: bytes | None = None) -> bool:
+    """Save an executed notebook with plain-text outputs only, and nothing that varies by run.
+
+    Given `replacing`, save only if the file still holds that. Return whether it was saved.
+    """
     notebook.metadata.update(kernelspec=KERNEL, language_info=LANGUAGE)
     notebook.metadata.pop("widgets", None)
-    for cell in notebook.cells:
-        if cell.cell_type != "code":
-            continue
+    for cell in _code_cells(notebook):
         tags = set(cell.metadata.get("tags", []))
         cell.metadata.pop("execution", None)
         if tags & COLLAPSED_TAGS:
@@ -86,10 +99,38 @@ def store(notebook: NotebookNode, path: Path) -> None:
                 output.metadata = {}
     unfinished = path.with_name(path.name + ".partial")
     unfinished.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+    if replacing is not None and path.read_bytes() != replacing:
+        unfinished.unlink()
+        return False
     unfinished.replace(path)
+    return True
 
 
 def refresh(paths: Sequence[Path]) -> None:
-    """Run the notebooks and store their outputs. One that fails is left as it was."""
-    for path, notebook in execute_all(paths):
-        store(notebook, path)
+    """Run the notebooks and store their outputs. An edit saved in the meantime is kept."""
+    edited = [path for path, executed in execute_all(paths) if not _store_outputs(executed, path)]
+    if edited:
+        raise CourseError(
+            f"Changed during the run, and so left as saved: {', '.join(map(str, edited))}. "
+            "Refresh again to store the outputs."
+        )
+
+
+def _store_outputs(executed: NotebookNode, path: Path) -> bool:
+    """Put the outputs into the file as it is now, if it still has the code that ran."""
+    try:
+        content = _content(path)
+        notebook = parse(content, path)
+    except CourseError:  # it was moved away, or is half saved
+        return False
+    cells = _code_cells(notebook)
+    ran = _code_cells(executed)
+    if [cell.source for cell in cells] != [cell.source for cell in ran]:
+        return False
+    for cell, result in zip(cells, ran, strict=True):
+        cell.update(outputs=result.outputs, execution_count=result.execution_count)
+    return store(notebook, path, replacing=content)
+
+
+def _code_cells(notebook: NotebookNode) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]

@@ -52,3 +52,25 @@ def test_a_file_that_is_no_notebook_is_named(tmp_path, capsys, content):
         path.write_bytes(content)
     assert main(["refresh", str(path)]) == 1
     assert f"Cannot read {path}" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "left"),
+    [
+        ("path.write_text(path.read_text().replace('1 + ' + '1', '2 + 2'))", "2 + 2"),
+        ("path.write_text('half sav')", "half sav"),
+        ("path.rename('moved.ipynb')", None),
+    ],
+)
+def test_code_changed_during_a_refresh_is_left_as_saved(
+    tmp_path, write_notebook, capsys, meanwhile, left
+):
+    edits = f"import pathlib\npath = pathlib.Path('lesson.ipynb')\n{meanwhile}"
+    path = write_notebook(tmp_path / "lesson.ipynb", "# Draft", "1 + 1", edits)
+    assert main(["refresh", str(path)]) == 1
+    assert f"left as saved: {path}" in capsys.readouterr().err
+    if left is None:
+        assert not path.exists()
+    else:
+        assert left in path.read_text()
+        assert "execute_result" not in path.read_text()
