@@ -14,3 +14,10 @@ window.showCourseFrame ??= (event) => {
   }
 };
 document.addEventListener("input", window.showCourseFrame);
+
+// JupyterLab would take these keys to fold the section or to leave the cell. It may have the rest.
+window.keepCourseKeys ??= (event) => {
+  const movesSlider = /^(Arrow|Page|Home$|End$)/.test(event.key);
+  if (movesSlider && event.target.matches?.(".course-explorable input")) event.stopPropagation();
+};
+window.addEventListener("keydown", window.keepCourseKeys, { capture: true });

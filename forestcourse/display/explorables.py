@@ -14,6 +14,9 @@ from forestcourse.display.markup import asset, inline, publish
 
 FRAME_DPI = 125
 MAX_FRAMES = 60  # about a megabyte of page, and a few seconds to draw
+# In an untrusted notebook JupyterLab drops scripts, style sheets and attributes that have no value.
+HIDDEN = ' hidden="hidden"'
+ASLEEP = '<p class="asleep"><em>Run this cell again to use the slider.</em></p>'
 
 
 def explore(
@@ -42,9 +45,7 @@ def explore(
         images[setting], captions[setting], layout = _frame(draw, chosen, alt, layout, subplots)
 
     def one_visible(parts: Mapping[tuple[int, ...], str]) -> str:
-        return "".join(
-            f"<div{' hidden' * (each != first)}>{parts[each]}</div>" for each in settings
-        )
+        return "".join(f"<div{HIDDEN * (each != first)}>{parts[each]}</div>" for each in settings)
 
     sliders = "".join(map(_slider, values, values.values(), first))
     publish(
@@ -53,7 +54,7 @@ def explore(
         f'<div class="frames">{one_visible(images)}</div>'
         f'<div class="sliders">{sliders}</div>'
         f'<div class="captions" aria-live="polite">{one_visible(captions)}</div>'
-        f"</div><script>{asset('explorable.js')}</script>",
+        f"{ASLEEP}</div><script>{asset('explorable.js')}</script>",
         f"[Explorable figure, drawn when the cell runs: {alt}]",
     )
 
@@ -99,7 +100,7 @@ def _slider(label: str, options: list[Any], first: int) -> str:
     names = [f"{value:g}" if isinstance(value, float) else str(value) for value in options]
     shown = escape(names[first])
     return (
-        f'<label>{inline(label)}: <b aria-hidden="true">{shown}</b>'
+        f'<label>{inline(label)}: <b aria-hidden="true">{shown}</b> '
         f'<input type="range" min="0" max="{len(names) - 1}" value="{first}" autocomplete="off" '
         f'aria-valuetext="{shown}" data-names="{escape(json.dumps(names))}"></label>'
     )

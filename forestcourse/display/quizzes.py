@@ -26,14 +26,16 @@ def quiz(question: str, *, right: Mapping[str, str], wrong: Mapping[str, str]) -
         reason = inline(reasons[option])
         choices += (
             f'<details class="{kind}" name="quiz-{_digest(question)[:8]}">'
-            f"<summary><b>{letter}</b><span>{inline(option)}</span></summary>"
+            f"<summary><b>{letter}</b> <span>{inline(option)}</span></summary>"
             f"<div><strong>{verdict}</strong> {reason}</div></details>"
         )
         key += f"<b>{letter} is {kind}.</b> {reason} "
+    # An untrusted notebook loses the style sheet, so what matters most is styled in place.
     publish(
         f"<style>{asset('quiz.css')}</style>"
-        f'<div class="course-quiz"><div class="question">{inline(question)}</div>'
-        f'{choices}<div class="key">{key}</div></div>',
+        f'<div class="course-quiz">'
+        f'<div class="question" style="font-weight:600">{inline(question)}</div>'
+        f'{choices}<div class="key" style="display:none">{key}</div></div>',
         "\n".join(
             [question]
             + [f"  {letter}. {option}" for letter, option in options.items()]
