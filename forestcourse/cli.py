@@ -1,24 +1,14 @@
 """The `course` command. Each subcommand imports what it needs, so that all of them start fast."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
 from forestcourse.errors import CourseError
-
-
-def find_book() -> Path:
-    """The folder that holds the book: the current one, or the nearest above it."""
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        if (folder / "_toc.yml").is_file() and (folder / "chapters").is_dir():
-            return folder
-    raise CourseError(
-        "There is no book in this folder. Go to the course's folder, or make one with "
-        "`course init DIR`."
-    )
+from forestcourse.lab import commands as lab
+from forestcourse.workspace import find_book
 
 
 def build(args: argparse.Namespace) -> int:
@@ -36,23 +26,6 @@ def serve(args: argparse.Namespace) -> int:
     from forestcourse.website import serving
 
     serving.serve(find_book(), args.port)
-    return 0
-
-
-def lab(args: argparse.Namespace) -> int:
-    from jupyterlab.labapp import LabApp
-
-    os.chdir(find_book())
-    LabApp.launch_instance(argv=args.jupyter_options)
-    return 0
-
-
-def init(args: argparse.Namespace) -> int:
-    from forestcourse.workspace import copy_book
-
-    copied, kept = copy_book(args.folder)
-    print(f"Copied {copied} files to {args.folder}; left {kept} that were there as they are.")
-    print("In that folder, `course lab` opens the notebooks and `course serve` the book.")
     return 0
 
 
@@ -77,17 +50,7 @@ def make_parser() -> argparse.ArgumentParser:
     command.add_argument("--pdf", action="store_true", help="also print it to _build/book.pdf")
     command.set_defaults(run=build)
 
-    command = commands.add_parser(
-        "lab",
-        help="open the notebooks in JupyterLab",
-        epilog="Other options, such as --no-browser and --port, go to JupyterLab.",
-    )
-    command.set_defaults(run=lab)
-
-    command = commands.add_parser("init", help="copy the book and the assignments to a folder")
-    command.add_argument("folder", type=Path, metavar="DIR", help="no file in it is overwritten")
-    command.set_defaults(run=init)
-
+    lab.register(commands)
     grader.register(commands)
 
     command = commands.add_parser("refresh", help="rerun notebooks and store their text outputs")
@@ -103,7 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise CourseError("This command needs the extra `course`: install forestlib[course].")
         parser = make_parser()
         args, others = parser.parse_known_args(argv)
-        if others and args.run is not lab:
+        if others and args.run is not lab.lab:
             parser.error(f"unrecognized arguments: {' '.join(others)}")
         args.jupyter_options = others
         return args.run(args)

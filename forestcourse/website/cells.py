@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from markdown_it import MarkdownIt
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from forestcourse.lab.learner_notebook import split_at_heading
 
 # Our tag -> MyST-NB's tag, and the labels of the fold when it is shut and when it is open.
 FOLDS = {
@@ -44,16 +45,14 @@ def _fold(cell: NotebookNode) -> NotebookNode:
 def _end_answer_at_heading(cell: NotebookNode) -> Iterator[NotebookNode]:
     """A new section is no part of the answer, and could not start inside its fold."""
     is_prose_answer = cell.cell_type == "markdown" and "answer" in _tags(cell)
-    tokens = MarkdownIt().parse(cell.source) if is_prose_answer else []
-    headings = [token.map[0] for token in tokens if token.type == "heading_open" and token.map]
-    if not headings:
+    answer, rest = split_at_heading(cell.source) if is_prose_answer else (cell.source, "")
+    if not rest:
         yield cell
         return
-    lines = cell.source.split("\n")
-    cell.source = "\n".join(lines[: headings[0]])
-    if cell.source.strip():
+    cell.source = answer.removesuffix("\n")
+    if answer.strip():
         yield cell
-    yield new_markdown_cell("\n".join(lines[headings[0] :]))
+    yield new_markdown_cell(rest)
 
 
 def _behind_a_button(answer: list[NotebookNode]) -> list[NotebookNode]:

@@ -15,24 +15,32 @@ from sphinx.config import Config
 from sphinx.errors import ConfigError
 
 from forestcourse.grader.author.wheel import pinned
+from forestcourse.lab.learner_notebook import for_learner
 from forestcourse.notebooks import read
 from forestcourse.website.building import COLAB
+from forestcourse.workspace import OWN_COPY
 
 COLAB_BRANCH = "colab"  # Colab opens notebooks only from GitHub: the Pages workflow pushes them
 # Not the whole extra `course`, which would replace the Jupyter that Colab is running on.
 COLAB_NEEDS = "markdown-it-py mdit-py-plugins nbformat"
 INSTALL = "chapters/install"
 LAUNCH = Template(Path(__file__).with_name("launch.html").read_text("utf-8"), autoescape=True)
-SEE_THE_BOOK = "Follow the book's page 'Installing the course', then start Jupyter with course lab."
+FROM_A_FOLDER = [
+    '%pip install "FOLDER[course]"\n',
+    "For FOLDER, write the path of the course's repository on your computer. ",
+    "The book's page 'Installing the course' says how to get it.",
+]
 IS_IT_INSTALLED = """\
-# This notebook needs the course's package. This cell only checks that it is there.
-try:
-    import forestcourse
-except ModuleNotFoundError:
-    raise SystemExit(
+# This notebook needs the course's package, forestlib, which also brings the data.
+# This cell only checks that it is there.
+from importlib.util import find_spec
+
+if find_spec("forestcourse") is None:
+    raise ModuleNotFoundError(
         "The course is not installed in this Python. "
-        {advice!r}
-    ) from None"""
+        "Run this in a new cell, then restart the kernel:\\n"
+        {advice}
+    )"""
 
 
 def repository(config: Config) -> tuple[str, str] | None:
@@ -65,7 +73,8 @@ def add_links(app: Sphinx, doctree: nodes.document, page: str) -> None:
             f"https://colab.research.google.com/github/{name}/blob/{COLAB_BRANCH}/{path}"
         )
         links["Open in Binder"] = (
-            f"https://mybinder.org/v2/gh/{name}/{quote(branch, safe='')}?urlpath=lab/tree/{path}"
+            f"https://mybinder.org/v2/gh/{name}/{quote(branch, safe='')}"
+            f"?urlpath=lab/tree/{OWN_COPY}/{path}"
         )
     app.emit("course-links", page, links)
     html = LAUNCH.render(
@@ -89,16 +98,16 @@ def write_copies(app: Sphinx, error: Exception | None) -> None:
     for page in _notebooks(app):
         source = Path(app.env.doc2path(page))
         download = Path(app.outdir, "_sources", f"{page}.ipynb")
-        _copy(source, download, first_cell=installation_check(app.config))
+        write_copy(source, download, first_cell=installation_check(app.config))
         if install:
-            _copy(source, colab / f"{page}.ipynb", first_cell=install)
+            write_copy(source, colab / f"{page}.ipynb", first_cell=install)
 
 
 def installation_check(config: Config) -> str:
     """The first cell of a downloaded notebook."""
     install = _install_command(config)
-    advice = f"Run this in a cell, then try again: {install}" if install else SEE_THE_BOOK
-    return IS_IT_INSTALLED.format(advice=advice)
+    lines = [install] if install else FROM_A_FOLDER
+    return IS_IT_INSTALLED.format(advice="\n        ".join(map(repr, lines)))
 
 
 def _notebooks(app: Sphinx) -> list[str]:
@@ -114,8 +123,8 @@ def _install_command(config: Config) -> str:
     return f'%pip install --quiet "{package}" {scikit_learn} {COLAB_NEEDS}'
 
 
-def _copy(source: Path, target: Path, first_cell: str) -> None:
-    notebook = read(source)
+def write_copy(source: Path, target: Path, first_cell: str) -> None:
+    notebook = for_learner(read(source))
     cell = nbformat.v4.new_code_cell(first_cell)
     cell.id = "install"
     notebook.cells.insert(0, cell)

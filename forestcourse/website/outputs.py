@@ -14,6 +14,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from forestcourse.errors import CourseError
+from forestcourse.lab.learner_notebook import as_written
 from forestcourse.notebooks import read, run
 
 CACHE = Path("_build/outputs")
@@ -55,7 +56,7 @@ def scripts_of(page: Path, book: Path) -> list[Script]:
         blocks = CELL_OUTPUT.findall(page.read_text(encoding="utf-8"))
         return [Script.from_block(page, code) for code in blocks]
     if page.suffix == ".ipynb" and page.is_relative_to(book / "chapters"):
-        return [Script(page, read(page))]
+        return [Script(page, as_written(read(page)))]
     return []
 
 

@@ -1,8 +1,11 @@
 import os
 import shutil
+import subprocess
+from zipfile import ZipFile
 
 import nbformat
 import pytest
+import yaml
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from forestcourse.errors import CourseError
@@ -51,5 +54,52 @@ def make_book(tmp_path_factory, write_notebook):
             "format: jb-book\nroot: chapters/index\nchapters:\n  - file: chapters/01-tiny\n"
         )
         return book
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def first_edition():
+    """Read a file of the first edition's `exercises`, or `solved/ana.ipynb`, by its name."""
+    with ZipFile(BOOK / "tests/grader/format_1.zip") as archive:
+        yield archive.read
+
+
+class Clone:
+    """A small repository of the course."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def git(self, *command, check=True):
+        author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        done = subprocess.run(
+            ["git", *author, *command], cwd=self.folder, capture_output=True, text=True, check=check
+        )
+        return done.stdout
+
+    def publish(self):
+        """List the pages in the contents, and commit everything."""
+        paths = sorted([*self.folder.glob("chapters/*.*"), *self.folder.glob("exercises/*.ipynb")])
+        pages = [path.relative_to(self.folder).with_suffix("").as_posix() for path in paths]
+        part = {"caption": "Everything", "chapters": [{"file": page} for page in pages]}
+        (self.folder / "_toc.yml").write_text(yaml.safe_dump({"parts": [part]}))
+        self.git("add", "--all")
+        self.git("commit", "--message", "Publish")
+
+
+@pytest.fixture(scope="session")
+def make_clone(tmp_path_factory):
+    """Make a `Clone` with these files of the course, in an awkward folder."""
+
+    def make(*names):
+        clone = Clone(tmp_path_factory.mktemp("clone") / "árvores [2]")
+        always = [".gitignore", "_config.yml", "exercises/checks/01-impurity.json"]
+        for name in [*always, "forestcourse/errors.py", *names]:
+            (clone.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(BOOK / name, clone.folder / name)
+        clone.git("init", "--initial-branch=main")
+        clone.publish()
+        return clone
 
     return make

@@ -13,6 +13,7 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import sync_playwright
 
 from forestcourse.cli import main
+from forestcourse.lab.learner_notebook import for_learner
 from forestcourse.notebooks import read
 from forestcourse.website import building, outputs, printing, serving
 
@@ -148,19 +149,19 @@ def test_an_address_gives_buttons_and_notebooks_that_install_the_course(book):
         "install.html",
         "../_sources/chapters/01-tiny.ipynb",
         "https://colab.research.google.com/github/OWNER/NAME/blob/colab/chapters/01-tiny.ipynb",
-        "https://mybinder.org/v2/gh/OWNER/NAME/main?urlpath=lab/tree/chapters/01-tiny.ipynb",
+        "https://mybinder.org/v2/gh/OWNER/NAME/main?urlpath=lab/tree/my-course/chapters/01-tiny.ipynb",
     } <= set(links(page(book), ".course-launch a").values())
     assert page(book).select("a[href='https://github.com/OWNER/NAME']")
     install, *cells = read(book / "_build/colab/chapters/01-tiny.ipynb").cells
     assert '"forestlib @ git+https://github.com/OWNER/NAME.git@main"' in install.source
-    assert cells == read(book / "chapters/01-tiny.ipynb").cells
+    assert cells == for_learner(read(book / "chapters/01-tiny.ipynb")).cells
 
 
 def test_a_downloaded_notebook_says_what_to_install_only_where_it_is_missing(book, monkeypatch):
     check = read(book / "_build/html/_sources/chapters/01-tiny.ipynb").cells[0].source
     exec(check, {})
     monkeypatch.setitem(sys.modules, "forestcourse", None)
-    with pytest.raises(SystemExit, match="not installed.*%pip install.*OWNER/NAME"):
+    with pytest.raises(ModuleNotFoundError, match="not installed.*\n%pip install.*OWNER/NAME"):
         exec(check, {})
 
 

@@ -1,6 +1,7 @@
 """`course init`, from the checkout and from a wheel."""
 
 import os
+import re
 import subprocess
 import sys
 from zipfile import ZipFile
@@ -8,6 +9,8 @@ from zipfile import ZipFile
 from hatchling.builders.wheel import WheelBuilder
 
 from forestcourse.cli import main
+from forestcourse.lab.learner_notebook import for_learner
+from forestcourse.notebooks import parse
 from forestcourse.workspace import BOOK
 
 
@@ -34,7 +37,16 @@ def test_a_wheel_copies_out_all_that_the_book_needs_and_no_solution(tmp_path):
             for name, content in files(BOOK / folder).items()
             if not name.startswith(("solutions/", ".", "__pycache__"))
         }
-    assert files(tmp_path / "meu curso é aqui") == expected
+    copied = files(tmp_path / "meu curso é aqui")
+    assert {name for name in copied if not name.startswith(".course/")} == {*expected, "Welcome.md"}
+    for name, content in expected.items():
+        if name.endswith(".ipynb"):
+            assert parse(copied[name], name) == for_learner(parse(content, name))
+        else:
+            assert copied[name] == content
+
+    links = re.findall(r"\]\((.+?)\)", copied["Welcome.md"].decode())
+    assert {name for name in expected if name.endswith(".ipynb")} <= set(links) <= set(expected)
 
 
 def test_init_again_restores_what_is_missing_and_overwrites_nothing(tmp_path, capsys):

@@ -11,6 +11,7 @@ from axe_playwright_python.sync_playwright import Axe
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect, sync_playwright
 
+from forestcourse.lab.learner_notebook import for_learner
 from forestcourse.notebooks import read
 from forestcourse.website.building import HTML, build_if_changed
 from forestcourse.website.glossary import names_in
@@ -275,7 +276,8 @@ def test_a_lesson_downloads_as_its_notebook(visit):
         page.get_by_text("How to run this notebook").tap()
         with page.expect_download() as download:
             page.get_by_text("Download notebook").tap()
-        assert read(download.value.path()).cells[1:] == read(BOOK / f"{LESSON}.ipynb").cells
+        expected = for_learner(read(BOOK / f"{LESSON}.ipynb"))
+        assert read(download.value.path()).cells[1:] == expected.cells
 
 
 def test_the_dark_theme_keeps_the_colours_of_figures(visit):

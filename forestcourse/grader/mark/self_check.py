@@ -10,6 +10,7 @@ from forestcourse.grader.mark.notebook_file import UNKNOWN, Unusable, identify, 
 from forestcourse.grader.run.companions import beside, gather
 from forestcourse.grader.run.process import Conditions
 from forestcourse.grader.run.session import mark_notebook
+from forestcourse.workspace import in_own_copy
 
 
 def check_path(path: Path, conditions: Conditions) -> bool:
@@ -34,6 +35,8 @@ def check_path(path: Path, conditions: Conditions) -> bool:
     if len(scored) > 1:
         everything = [mark for marks in scored for mark in marks]
         print(f"All {len(scored)} notebooks. {text_report.total(everything)}")
+    if own := in_own_copy(path):
+        print(f"That was the course's original. What you do in `course lab` is in {own}")
     return not unusable
 
 
