@@ -1,6 +1,7 @@
 """Deadlines, penalties, attempts and groups, settled from marks that are already made."""
 
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 
@@ -132,6 +133,13 @@ def test_a_slip_in_the_course_file_is_named(tmp_path, text, complaint):
     (tmp_path / "course.toml").write_text(text)
     with pytest.raises(CourseError, match=complaint):
         read_course_file(tmp_path / "course.toml")
+
+
+def test_the_manuals_course_file_is_valid(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "course-file.md").read_text("utf-8")
+    (tmp_path / "course.toml").write_text(manual.partition("```toml")[2].partition("```")[0])
+    first, second = read_course_file(tmp_path / "course.toml").values()
+    assert first.submissions[1].handed_in and second.late_penalty == 20
 
 
 def test_a_date_alone_means_the_end_of_that_day(tmp_path):

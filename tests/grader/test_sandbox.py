@@ -7,7 +7,9 @@ import sys
 import psutil
 import pytest
 
+from forestcourse.errors import CourseError
 from forestcourse.grader.key import BUNDLED
+from forestcourse.grader.run import sandbox as isolation
 
 
 def if_it_can(tiny, action):
@@ -89,6 +91,16 @@ def test_without_a_sandbox_nothing_runs(tiny, tmp_path, monkeypatch, capsys, bub
     assert tiny.grade(tiny.write(tmp_path / "in", files), tmp_path / "out") == 1
     assert "--no-sandbox" in capsys.readouterr().err
     assert not (tmp_path / "ran").exists() and not (tmp_path / "out").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="AppArmor is Linux's")
+def test_apparmor_is_named_when_it_is_the_cause(tiny, tmp_path, monkeypatch):
+    tiny.write(tmp_path, {"bwrap": b"#!/bin/sh\nexit 1", "restricted": b"1\n"})
+    (tmp_path / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(isolation, "APPARMOR", tmp_path / "restricted")
+    with pytest.raises(CourseError, match="apparmor_parser"):
+        isolation.confined([], tmp_path)
 
 
 @pytest.mark.skipif("NUMBA_DISABLE_JIT" in os.environ, reason="nothing is compiled")

@@ -217,6 +217,7 @@ def test_from_the_export_to_the_upload(editable, tmp_path, service, unlike, requ
     assert deserved.keys() <= feedback.keys() and "Good teamwork." in feedback[OAKS[2]]
     assert "2 days late: 20% off" in feedback[LATE] and "Divide by the length." in feedback[1009]
     assert "upload may have been cut short" in feedback[1003] and "helpers" in feedback[1007]
+    assert "hw_1_2027_final.ipynb" in next(out.glob("feedback/Long*")).read_text("utf-8")
     for id, text in feedback.items():
         assert set(re.findall(r"Number(\d+)", text, re.I)) <= {str(id)}
     assert grade() == set()

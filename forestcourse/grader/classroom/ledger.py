@@ -9,7 +9,7 @@ from typing import Any
 
 from forestcourse.errors import CourseError
 from forestcourse.grader.classroom.catalogue import Scheme
-from forestcourse.grader.classroom.claims import FILE, Claim, exported
+from forestcourse.grader.classroom.claims import MOODLE, Claim, exported
 from forestcourse.grader.classroom.spreadsheets import Row
 from forestcourse.grader.mark.marking import Mark
 
@@ -51,8 +51,9 @@ class Attempt:
     @property
     def own_name(self) -> str:
         """As its student knows it."""
-        export = exported(self.upload_name or self.name) if self.claim.kind != FILE else None
-        return export.own if export and export.own else self.name
+        export = exported(self.upload_name or self.name)
+        is_renamed = self.upload_name or (export and export.claim.kind == MOODLE)
+        return export.own if export and is_renamed else self.name
 
     @property
     def is_imported(self) -> bool:
