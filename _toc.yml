@@ -40,6 +40,8 @@ parts:
     chapters:
       - file: chapters/20-rare-classes
       - file: chapters/21-tuning-and-comparing
+      - file: chapters/22-xgboost-and-lightgbm
+      - file: chapters/23-text-and-time
   - caption: Assignments
     chapters:
       - file: exercises/01-impurity
