@@ -16,6 +16,8 @@ import numba
 import numpy as np
 from numba.extending import overload, register_jitable
 
+from forestlib._engine.step_compiler import StepCompiler
+
 Function = TypeVar("Function", bound=Callable)
 Array = np.ndarray
 
@@ -31,7 +33,8 @@ wide: Any = np.int64
 IS_COMPILED = not vars(numba.config)["DISABLE_JIT"]
 # `_nrt=False` turns off reference counting, which would cost more than a small node's search.
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-STEP_OPTIONS: Any = OPTIONS | {"forceinline": True}
+LONG_STEP_OPTIONS: Any = OPTIONS | {"pipeline_class": StepCompiler}
+STEP_OPTIONS: Any = LONG_STEP_OPTIONS | {"forceinline": True}
 
 
 def fingerprint() -> str:
@@ -65,7 +68,7 @@ def step(function: Function) -> Function:
 
 def long_step(function: Function) -> Function:
     """A step that is called, not copied: for one that is used in several places and runs long."""
-    return register_jitable(**OPTIONS)(function)
+    return register_jitable(**LONG_STEP_OPTIONS)(function)
 
 
 def step_in_any_order(function: Function) -> Function:
