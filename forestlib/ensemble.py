@@ -110,7 +110,7 @@ class Voter(NamedTuple):
         """The index of the class that it predicts for each row."""
         if self.is_own_tree:
             tree = self.member.tree_
-            return tree.value[:, 0].argmax(axis=1).take(tree.apply(table))
+            return tree._read_value()[:, 0].argmax(axis=1).take(tree.apply(table))
         assert self.classes is not None
         return np.searchsorted(self.classes, self.member.predict(self.own_columns(table)))
 

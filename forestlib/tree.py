@@ -8,8 +8,9 @@ import numpy as np
 from scipy.sparse import csr_matrix, issparse
 
 from forestlib._engine import prediction
-from forestlib._engine.jit import Array, read_only
+from forestlib._engine.jit import Array
 from forestlib._engine.nodes import LEAF, NODE, UNDEFINED, TreeArrays
+from forestlib._engine.packed_values import PackedValues, compact_copy
 from forestlib._input import saving
 
 NODE_FIELDS = NODE.names or ()
@@ -43,11 +44,13 @@ class Tree:
     n_node_samples = node_field("count", "How many distinct training rows reached each node.")
     weighted_n_node_samples = node_field("weight", "The total weight of those rows.")
 
-    def __init__(self, nodes: Array, value: Array, listed: Array, n_features: int) -> None:
+    def __init__(
+        self, nodes: Array, value: Array | PackedValues, listed: Array, n_features: int
+    ) -> None:
         self._arrays = TreeArrays(nodes, listed)
         self.n_features = n_features
         self.node_count = len(nodes)
-        self.value = value
+        self._value = value
 
     @property
     def nodes(self) -> Array:
@@ -60,7 +63,11 @@ class Tree:
     @property
     def value(self) -> Array:
         """What each node predicts, with the shape (nodes, 1, classes or 1)."""
-        return self._value
+        value = self._value
+        if isinstance(value, PackedValues):
+            # The caller may edit what it gets, so from now on predictions must read that.
+            self.value = value = value.unpacked()
+        return value
 
     @value.setter
     def value(self, value: Array) -> None:
@@ -70,9 +77,14 @@ class Tree:
         self._value = value
         vars(self).pop("_located", None)
 
+    def _read_value(self) -> Array:
+        """`value`, for a caller that will not change it."""
+        value = self._value
+        return value.unpacked() if isinstance(value, PackedValues) else value
+
     @cached_property
     def _located(self) -> prediction.Located:
-        return prediction.locate(self.nodes, self.value, self.listed, self.n_features)
+        return prediction.locate(self._arrays, self._value, self.n_features)
 
     @property
     def n_leaves(self) -> int:
@@ -125,16 +137,21 @@ class Tree:
         reached = np.sort(np.concatenate(self.levels()))
         return reached[self.children_left[reached] != LEAF]
 
-    def apply(self, X: Any) -> Array:
-        """The leaf that each row of an encoded matrix reaches."""
-        X = X.tocsr() if issparse(X) else read_only(np.asarray(X, dtype=np.float64))
+    def _checked(self, X: Any) -> Any:
+        X = X.tocsr() if issparse(X) else np.asarray(X, dtype=np.float64)
         if X.shape[1:] != (self.n_features,):
             raise ValueError(f"X must have {self.n_features} columns; its shape is {X.shape}.")
-        return prediction.leaves_reached(self._arrays, X)
+        return X
+
+    def apply(self, X: Any) -> Array:
+        """The leaf that each row of an encoded matrix reaches."""
+        return prediction.leaves_reached(self._located, self._checked(X))
 
     def predict(self, X: Any) -> Array:
         """The value of the leaf that each row of an encoded matrix reaches."""
-        return self.value[:, 0].take(self.apply(X), axis=0)
+        value = self._value
+        width = value.width if isinstance(value, PackedValues) else value.shape[2]
+        return prediction.total_of([self._located], self._checked(X), width, n_jobs=1)
 
     def path_to(self, node: int) -> list[int]:
         """The nodes from the root down to `node`."""
@@ -188,14 +205,14 @@ class Tree:
         nodes["left"][becomes_leaf] = LEAF
         nodes[["feature", "threshold"]][becomes_leaf] = UNDEFINED
         nodes[["missing_left", "saw_missing", "listed_start", "listed_stop"]][becomes_leaf] = 0
-        return Tree(nodes, self.value[kept], self.listed, self.n_features)
+        return Tree(nodes, self._read_value()[kept], self.listed, self.n_features)
 
     def __getstate__(self) -> dict:
         state = {}
         for name in NODE_FIELDS:
             # The last node is a leaf, and half of all nodes are much like it.
             state[name] = saving.pack(self.nodes[name], usual=self.nodes[name][-1])
-        state["value"] = saving.pack(self.value, usual=0.0)
+        state["value"] = saving.pack(self._read_value(), usual=0.0)
         state["rest"] = self.listed, self.n_features
         return saving.stamped(state)
 
@@ -206,7 +223,7 @@ class Tree:
         for name in NODE_FIELDS:
             nodes[name] = saving.unpack(*state[name])
         listed, n_features = state["rest"]
-        Tree.__init__(self, nodes, value, listed.astype(np.int32), n_features)
+        Tree.__init__(self, nodes, compact_copy(value), listed.astype(np.int32), n_features)
 
 
 class Grove:

@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from forestlib._engine.coding import count_categories
-from forestlib._engine.jit import Array, dtype_of, kernel, read_only
-from forestlib._engine.searching import count_below
+from forestlib._engine.jit import Array, dtype_of, kernel, read_only, unsigned
 from forestlib._engine.threads import in_threads
 from forestlib.growth.thresholds import midpoint
 
 GROUP = 8  # this many bundles are tallied together, as their cells fit in the fastest cache
 BYTE = 256
+BLOCK = 512
 ROWS_PER_CELL = 32  # with fewer, telling a bundle's features apart costs more than it saves
 
 
@@ -74,13 +74,26 @@ def bin_edges(column: Array, max_bins: int) -> Array:
 
 
 @kernel
-def assign_bins(column: Array, edges: Array, codes: Array) -> bool:
-    """Fill `codes`, and return whether any cell is missing."""
+def assign_bins(column: Array, edges: Array, places: Array, codes: Array) -> bool:
+    """Fill `codes`, and return whether any cell is missing.
+
+    This is a binary search, in which a block of rows takes each step together. One row's steps
+    wait for each other, but those of different rows overlap.
+    """
     any_missing = False
-    for row in range(len(column)):
-        is_missing = np.isnan(column[row])
-        codes[row] = len(edges) - 1 if is_missing else count_below(edges, column[row])
-        any_missing |= is_missing
+    for start in range(0, len(column), len(places)):
+        values = column[start : start + len(places)]
+        places.fill(0)
+        size = len(edges)
+        while size > 1:
+            half = size >> 1
+            for i in range(len(values)):
+                places[i] += half * (edges[unsigned(places[i] + half - 1)] < values[i])
+            size -= half
+        for i in range(len(values)):
+            is_missing = np.isnan(values[i])
+            codes[unsigned(start + i)] = len(edges) - 1 if is_missing else places[i]
+            any_missing |= is_missing
     return any_missing
 
 
@@ -130,7 +143,7 @@ def bin_features(X: Array, categories: list[Array | None], max_bins: int, n_jobs
         edges = bin_edges(column, max_bins) if names is None else np.arange(len(names) - 1) + 0.5
         # The last bin of values, and the bin of missing cells, have no edge.
         edges = np.append(edges, [np.inf, np.inf])
-        any_missing = assign_bins(column, edges, codes[feature])
+        any_missing = assign_bins(column, edges, np.empty(BLOCK, dtype=np.int64), codes[feature])
         n_codes[feature] = len(edges) if any_missing else len(edges) - 1
         return edges
 

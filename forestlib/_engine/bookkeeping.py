@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from forestlib._engine.columns import column_for, note_places, value_of_code
+from forestlib._engine.columns import column_for, note_places, place_of_code, value_at
 from forestlib._engine.growing_tree import (
     GrowingTree,
     add_children,
@@ -18,6 +18,8 @@ from forestlib._engine.partition import Partitioner, partition, question_of
 from forestlib._engine.scratch import BestSplitter, RandomSplitter, Splitter
 from forestlib.growth.records import LARGEST, OpenNode, Split
 from forestlib.growth.thresholds import midpoint
+
+LATER = -np.inf  # a threshold that is still a pair of codes
 
 
 @step
@@ -46,36 +48,48 @@ def prepare_random_cuts(splitter: RandomSplitter, node: OpenNode) -> None:
 
 
 @step_by_kind
-def settle(splitter: BestSplitter, split: Split, node: OpenNode) -> float:
-    """Work out the details that only a winning split needs. Return its threshold, if it has one."""
+def settle(splitter: BestSplitter, split: Split, node: OpenNode, tree: GrowingTree) -> None:
+    """Work out the details that only a winning split needs."""
     table = splitter.table
     if table.n_categories[split.feature] > 0:
-        return np.nan
+        return
     if split.next_code == table.missing[split.feature]:
-        return np.inf
-    below = value_of_code(table.columns, split.feature, int(split.cut), node)
-    above = value_of_code(table.columns, split.feature, split.next_code, node)
-    return midpoint(below, above)
+        set_threshold(tree, node.number, split, np.inf)
+        return
+    set_threshold(tree, node.number, split, LATER)
+    growth = tree.growth[node.number]
+    growth.below = place_of_code(table.columns, split.feature, int(split.cut), node)
+    growth.above = place_of_code(table.columns, split.feature, split.next_code, node)
 
 
 @settle.register
-def settle_random_cut(splitter: RandomSplitter, split: Split, node: OpenNode) -> float:
+def settle_random(
+    splitter: RandomSplitter, split: Split, node: OpenNode, tree: GrowingTree
+) -> None:
     if splitter.table.n_categories[split.feature] > 0:
         flag_random_subset(split, node, splitter)
-        return np.nan
-    return np.inf if split.cut == LARGEST else split.cut
+    else:
+        set_threshold(tree, node.number, split, np.inf if split.cut == LARGEST else split.cut)
+
+
+@step
+def look_up_thresholds(tree: GrowingTree, splitter: Splitter) -> None:
+    """Each look misses the cache. Done all together, they wait for memory at the same time."""
+    for number in range(tree.progress[0].n_nodes):
+        if tree.nodes[number].threshold == LATER:
+            below = value_at(splitter.table.columns, tree.growth[number].below)
+            above = value_at(splitter.table.columns, tree.growth[number].above)
+            tree.nodes[number].threshold = midpoint(below, above)
 
 
 @step
 def propose(split: Split, node: OpenNode, tree: GrowingTree, splitter: Splitter) -> None:
     """Give a leaf its question, and let it wait its turn to be split."""
-    threshold = settle(splitter, split, node)
-    if np.isnan(threshold):
-        n_categories = splitter.table.n_categories[split.feature]
+    settle(splitter, split, node, tree)
+    n_categories = splitter.table.n_categories[split.feature]
+    if n_categories > 0:
         goes_left = splitter.scratch.goes_left[split.feature, :n_categories]
         set_categories(tree, node.number, split, goes_left)
-    else:
-        set_threshold(tree, node.number, split, threshold)
     # Without a limit on leaves the order is free, and the newest leaf is still in the cache.
     priority = split.gain * node.share if tree.best_first else float(node.number)
     wait_to_split(tree, node.number, priority)

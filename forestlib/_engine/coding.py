@@ -6,7 +6,7 @@ integers can be counted instead of compared. Missing cells take the code after t
     values   2.5   0.1   NaN   2.5   7.0
     codes      1     0     3     1     2
 
-Random cuts sort nothing, so for them the values stay, with infinity for "missing".
+Random cuts sort nothing, so for them the values stay as they are.
 """
 
 from typing import Any, NamedTuple
@@ -14,16 +14,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import issparse
 
-from forestlib._engine.columns import DenseColumns, SparseColumns
+from forestlib._engine.columns import DenseColumns, SparseColumns, is_worth_having_by_row
 from forestlib._engine.jit import Array, kernel, read_only
 
-MAX_CATEGORIES = 254  # so that a category, or "missing", fits in a byte
+MOSTLY = 0.7
 
 
 class CodedTable(NamedTuple):
     columns: DenseColumns | SparseColumns
     missing: Array  # what stands for a missing cell, in each feature
     n_categories: Array  # in each feature that is split by subsets; 0 in the others
+    is_mostly_zero: Array  # whether most rows have a feature's lowest code
 
 
 def count_categories(categories: list[Array | None]) -> Array:
@@ -58,7 +59,8 @@ def rank_dense(X: Array, n_categories: Array) -> tuple[DenseColumns, Array]:
         else:
             column = missing_as_infinity(X[:, feature])
             missing[feature] = assign_ranks(column, column.argsort(), codes[feature])
-    return DenseColumns(codes, X), missing
+    by_row = codes.T.copy() if is_worth_having_by_row(codes) else np.empty((0, 0), codes.dtype)
+    return DenseColumns(codes, by_row, X.ravel()), missing
 
 
 def rank_sparse(X: Any) -> tuple[SparseColumns, Array]:
@@ -84,8 +86,13 @@ def rank_features(X: Any, categories: list[Array | None]) -> CodedTable:
     """The table with each value replaced by its rank, and each category by its index."""
     n_categories = count_categories(categories)
     if issparse(X):
-        return CodedTable(*rank_sparse(X.tocsc()), n_categories)
-    return CodedTable(*rank_dense(X, n_categories), n_categories)
+        return CodedTable(
+            *rank_sparse(X.tocsc()), n_categories, np.ones(X.shape[1], dtype=np.bool_)
+        )
+    columns, missing = rank_dense(X, n_categories)
+    n_above_zero = np.array([np.count_nonzero(codes) for codes in columns.entries])
+    is_mostly_zero = (n_above_zero < (1 - MOSTLY) * len(X)) & (n_categories == 0)
+    return CodedTable(columns, missing, n_categories, is_mostly_zero)
 
 
 def keep_values(X: Any, categories: list[Array | None]) -> CodedTable:
@@ -93,13 +100,15 @@ def keep_values(X: Any, categories: list[Array | None]) -> CodedTable:
     columns: DenseColumns | SparseColumns
     if issparse(X):
         X = X.tocsc()
-        columns = SparseColumns.of(X, missing_as_infinity(X.data), zeros=np.zeros(X.shape[1]))
+        columns = SparseColumns.of(X, entries=X.data, zeros=np.zeros(X.shape[1]))
     else:
-        columns = DenseColumns(missing_as_infinity(X.T), X=np.empty((0, 0)))
-    return CodedTable(columns, np.full(X.shape[1], np.inf), count_categories(categories))
+        by_row = X if is_worth_having_by_row(X.T) else np.empty((0, 0))
+        columns = DenseColumns(X.T.copy(), by_row, values=np.empty(0))
+    missing = np.full(X.shape[1], np.inf)
+    return CodedTable(columns, missing, count_categories(categories), np.zeros(0, dtype=np.bool_))
 
 
 def for_one_thread(table: CodedTable) -> CodedTable:
     """Share the table's data, read-only, and add scratch space that is not shared."""
-    columns = table.columns.for_one_thread()
-    return CodedTable(columns, read_only(table.missing), read_only(table.n_categories))
+    columns, *by_feature = table
+    return CodedTable(columns.for_one_thread(), *map(read_only, by_feature))

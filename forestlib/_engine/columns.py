@@ -9,6 +9,10 @@ from forestlib._engine.searching import count_below
 from forestlib.growth.records import OpenNode
 
 SEARCH_COST = 16  # looking for one row in a column costs as much as reading this many entries
+CACHE_BYTES = 500_000
+MAX_ROW_BYTES = 512
+SCATTERED = 8  # a node with one row in this many, or fewer, has about one to a line of the cache
+ZERO = -1  # the place of a value that a sparse table does not store
 NOWHERE = np.iinfo(np.uint32).max
 
 
@@ -18,10 +22,16 @@ class Column(NamedTuple):
 
 class DenseColumns(NamedTuple):
     entries: Array  # entries[feature, row] is a code or a value
-    X: Array  # the values that codes stand for
+    by_row: Array  # the same, transposed; or empty
+    values: Array  # those that codes stand for, row after row
 
     def for_one_thread(self) -> "DenseColumns":
-        return DenseColumns(read_only(self.entries), read_only(self.X))
+        return DenseColumns(*map(read_only, self))
+
+
+def is_worth_having_by_row(entries: Array) -> bool:
+    """Whether a table is too large for the cache, and yet a row fits in a few lines of it."""
+    return entries.nbytes > CACHE_BYTES and len(entries) * entries.itemsize <= MAX_ROW_BYTES
 
 
 class SparseColumns(NamedTuple):
@@ -87,8 +97,17 @@ def find_entries(columns: SparseColumns, feature: int, start: int, rows: Array) 
 
 @step_by_kind
 def column_for(columns: DenseColumns, feature: int, start: int, rows: Array) -> Column:
-    """An array in which each of `rows` can look up its entry for the feature."""
-    return Column(columns.entries[feature])
+    """An array in which each of `rows` can look up its entry for the feature.
+
+    A small node's rows are scattered along every column. Read row by row instead, all their
+    features stay in the cache, for this node and for those below it.
+    """
+    is_scattered = len(rows) * SCATTERED <= len(columns.by_row)
+    fits_cache = len(rows) * columns.by_row.strides[0] <= CACHE_BYTES
+    entries = (
+        columns.by_row[:, feature] if is_scattered and fits_cache else columns.entries[feature]
+    )
+    return Column(entries)
 
 
 @column_for.register
@@ -102,24 +121,29 @@ def spelled_out_column(columns: SparseColumns, feature: int, start: int, rows: A
 
 
 @step_by_kind
-def value_of_code(columns: DenseColumns, feature: int, code: int, node: OpenNode) -> float:
-    """The value behind a code that one of the node's rows has."""
-    codes = columns.entries[feature]
+def place_of_code(columns: DenseColumns, feature: int, code: int, node: OpenNode) -> int:
+    """Where in `columns.values` to find what a code stands for. One of the node's rows has it."""
+    codes = column_for(columns, feature, node.start, node.rows).entries
     i = 0
     while codes[node.rows[unsigned(i)]] != code:
         i += 1
-    return columns.X[node.rows[i], feature]
+    return wide(node.rows[i]) * len(columns.entries) + feature
 
 
-@value_of_code.register
-def stored_value_of_code(columns: SparseColumns, feature: int, code: int, node: OpenNode) -> float:
+@place_of_code.register
+def stored_place_of_code(columns: SparseColumns, feature: int, code: int, node: OpenNode) -> int:
     if code == columns.zeros[feature]:
-        return 0.0
+        return ZERO
     find_entries(columns, feature, node.start, node.rows)
     i = 0
     while columns.entries[columns.found[i]] != code:
         i += 1
-    return columns.values[columns.found[i]]
+    return wide(columns.found[i])
+
+
+@step
+def value_at(columns: DenseColumns | SparseColumns, place: int) -> float:
+    return 0.0 if place == ZERO else columns.values[place]
 
 
 @step_by_kind

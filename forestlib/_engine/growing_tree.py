@@ -6,6 +6,7 @@ import numpy as np
 
 from forestlib._engine.jit import Array, Int32, dtype_of, step
 from forestlib._engine.nodes import NODE, asks_about_categories, clear_question, is_leaf, right_of
+from forestlib._engine.packed_values import compact_copy
 from forestlib.growth.records import Split
 from forestlib.tree import Tree
 
@@ -20,6 +21,9 @@ class Growth:
     start: Int32  # of its rows
     cut: float  # its threshold, as a code
     priority: float
+    # Where the values either side of its threshold are. They are all looked up at the end.
+    below: int
+    above: int
 
 
 class Progress:
@@ -73,7 +77,7 @@ def take_finished(tree: GrowingTree, n_features: int) -> Tree:
     nodes = tree.nodes[:n_nodes].view(np.uint8).copy().view(NODE)
     listed = tree.listed[: tree.progress[0].n_listed].copy()
     tree.progress.fill(0)
-    return Tree(nodes, tree.values[:n_nodes].copy(), listed, n_features)
+    return Tree(nodes, compact_copy(tree.values[:n_nodes]), listed, n_features)
 
 
 @step

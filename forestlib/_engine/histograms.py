@@ -12,10 +12,13 @@ import numpy as np
 from forestlib._engine.bins import Bins, Digit
 from forestlib._engine.jit import Array, dtype_of, step, unsigned
 from forestlib._engine.keys import N_BUCKETS, bit_length
+from forestlib._engine.searching import as_bits, from_bits
 from forestlib._engine.shards import Job, Shards
 from forestlib.growth.newton import Histogram, Sums, minus
 
-EXACT_BITS = 52  # a float holds any whole number of this many bits, and the sum of two
+EXACT_BITS = 50  # sums this long, of either sign, fit in the low bits of LARGE
+LARGE = 1.5 * 2.0**52
+LARGE_BITS = as_bits(LARGE)
 NO_SUMS = Sums(0.0, 0.0, 0.0)
 
 
@@ -150,19 +153,33 @@ def fold_digit(digit: Digit, cells: Array, own: Array) -> None:
 
 
 @step
+def as_float(whole: int) -> float:
+    """Write a whole number into the low bits of a large float, and take the large float away.
+
+    Every processor can do several of these at once, which is not so of a plain conversion.
+    """
+    return from_bits(whole + LARGE_BITS) - LARGE
+
+
+@step
 def accumulate(cells: Array, n_codes: int, job: Job, histogram: Histogram) -> None:
     """From one feature's pairs of integers to its running totals."""
-    gradient_unit = 1 / job.per_gradient
-    hessian_unit = 1 / job.per_hessian
-    count_bits = job.count_bits
     gradient = 0
     hessian_and_count = 0
     for b in range(n_codes):
         gradient += cells[2 * b]
         hessian_and_count += cells[2 * b + 1]
-        hessian = hessian_and_count >> count_bits
-        count = hessian_and_count & (1 << count_bits) - 1
-        set_bin(histogram, b, Sums(gradient * gradient_unit, hessian * hessian_unit, float(count)))
+        cells[2 * b] = gradient
+        cells[2 * b + 1] = hessian_and_count
+
+    gradient_unit = 1 / job.per_gradient
+    hessian_unit = 1 / job.per_hessian
+    count_bits = job.count_bits
+    for b in range(n_codes):
+        G = as_float(cells[2 * b]) * gradient_unit
+        H = as_float(cells[2 * b + 1] >> count_bits) * hessian_unit
+        n_rows = as_float(cells[2 * b + 1] & (1 << count_bits) - 1)
+        set_bin(histogram, b, Sums(G, H, n_rows))
     if n_codes < len(histogram.G):  # no training row lacks this feature
         set_bin(histogram, n_codes, up_to_bin(histogram, n_codes - 1))
 

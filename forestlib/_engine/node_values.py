@@ -56,6 +56,7 @@ def read_column(column: Array, rows: Array, salt: int, values: Array) -> Span:
     highest = -np.inf
     for i in range(len(rows)):
         value = column[rows[i]]
+        value = value if value < np.inf else np.inf  # NaN becomes infinity
         if salt != 0 and value < np.inf:
             value = scrambled(value, salt)
         values[i] = value
@@ -70,7 +71,8 @@ def read_values(
     columns: DenseColumns, feature: int, node: OpenNode, salt: int, scratch: Scratch
 ) -> Span:
     """Copy out the node's values, as `scrambled` numbers if there is a `salt`."""
-    return read_column(columns.entries[feature], node.rows, salt, scratch.values)
+    column = column_for(columns, feature, node.start, node.rows).entries
+    return read_column(column, node.rows, salt, scratch.values)
 
 
 @read_values.register
@@ -138,7 +140,8 @@ def flag_random_subset(split: Split, node: OpenNode, splitter: Splitter) -> None
     n_categories = splitter.table.n_categories[split.feature]
     high_share = 0.0
     for i in range(node.n_rows):
-        category = min(column[node.rows[i]], n_categories)  # the last stands for "missing"
+        value = column[node.rows[i]]
+        category = int(value) if value < n_categories else n_categories  # or "missing"
         goes_left[unsigned(category)] = True
         is_high = scrambled(category, split.salt) > split.cut
         high_share += is_high * splitter.scratch.items[i].share

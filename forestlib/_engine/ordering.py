@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from forestlib._engine.columns import DenseColumns, SparseColumns, column_for, find_entries
 from forestlib._engine.jit import Array, step, step_by_kind, unsigned, wide
 from forestlib._engine.keys import Sorted, code_of, make_key, position_of, sort_keys
-from forestlib._engine.scratch import Item, Scratch, Splitter
+from forestlib._engine.scratch import Item, Splitter
+from forestlib._engine.tallies import tally_column, tally_keys
 from forestlib.growth.records import OpenNode
 
 
@@ -69,7 +68,8 @@ def gather_column(codes: Array, rows: Array, keys: Array, keep_zeros: bool) -> G
 def gather(
     columns: DenseColumns, feature: int, node: OpenNode, keys: Array, keep_zeros: bool
 ) -> Gathered:
-    return gather_column(columns.entries[feature], node.rows, keys, keep_zeros)
+    codes = column_for(columns, feature, node.start, node.rows).entries
+    return gather_column(codes, node.rows, keys, keep_zeros)
 
 
 @gather.register
@@ -93,42 +93,30 @@ def gather_stored(
 
 
 @step
-def tally(keys: Array, low: int, high: int, node: OpenNode, scratch: Scratch) -> Sorted:
-    """Merge the rows that share a code and a class into one cell. Cells need no sorting."""
-    n_labels = node.n_labels
-    cells = scratch.items[node.n_rows : node.n_rows + (high - low + 1) * n_labels]
-    cells.view(np.uint8).fill(0)
-    for i in range(len(keys)):
-        item = scratch.items[position_of(keys[i])]
-        cell = cells[unsigned((code_of(keys[i]) - low) * n_labels + item.label)]
-        cell.share += item.share
-        cell.amount += item.amount
-        cell.count += 1
-
-    n_filled = 0
-    for code in range(low, high + 1):
-        for label in range(n_labels):
-            place = (code - low) * n_labels + label
-            scratch.spare_keys[unsigned(n_filled)] = make_key(code, node.n_rows + place)
-            cells[unsigned(place)].label = label
-            n_filled += int(cells[unsigned(place)].count > 0)
-    return Sorted(scratch.spare_keys[:n_filled])
+def gather_and_order(feature: int, node: OpenNode, splitter: Splitter) -> Sorted:
+    """Tally the keys if they outnumber the cells that they need, and otherwise sort them."""
+    scratch = splitter.scratch
+    is_categorical = splitter.table.n_categories[feature] > 0
+    gathered = gather(splitter.table.columns, feature, node, scratch.keys, is_categorical)
+    keys = scratch.keys[: gathered.n_keys]
+    n_codes = gathered.high - gathered.low + 1
+    if n_codes == 1:
+        return Sorted(keys[:0])
+    if n_codes * node.n_labels <= len(keys):
+        return tally_keys(keys, gathered.low, n_codes, node, scratch)
+    return sort_keys(keys, scratch.spare_keys, gathered.low, gathered.high, scratch.buckets)
 
 
 @step
 def order_rows(feature: int, node: OpenNode, splitter: Splitter) -> OrderedRows:
     """The node's rows in the order of a feature; none at all if it does not vary among them."""
+    table = splitter.table
     scratch = splitter.scratch
-    is_categorical = splitter.table.n_categories[feature] > 0
-    gathered = gather(splitter.table.columns, feature, node, scratch.keys, is_categorical)
-    keys = scratch.keys[: gathered.n_keys]
-    n_cells = (gathered.high - gathered.low + 1) * node.n_labels
-    if gathered.low == gathered.high:
-        keys = keys[:0]
-    elif n_cells <= len(keys):
-        keys = tally(keys, gathered.low, gathered.high, node, scratch).keys
+    n_codes = table.missing[feature] + 1
+    if n_codes * node.n_labels <= node.n_rows and not table.is_mostly_zero[feature]:
+        codes = column_for(table.columns, feature, node.start, node.rows).entries
+        keys = tally_column(codes, n_codes, node, scratch).keys
     else:
-        keys = sort_keys(
-            keys, scratch.spare_keys, gathered.low, gathered.high, scratch.buckets
-        ).keys
-    return OrderedRows(keys, scratch.items, len(keys))
+        keys = gather_and_order(feature, node, splitter).keys
+    varies = len(keys) > 0 and code_of(keys[0]) != code_of(keys[-1])
+    return OrderedRows(keys, scratch.items, len(keys) if varies else 0)

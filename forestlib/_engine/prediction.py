@@ -1,10 +1,9 @@
-"""Adding up many trees in one call, and feeding them a table a block of rows at a time.
+"""Adding up many trees in one call.
 
-The kernel is told where each tree's own arrays lie in memory. Nothing is copied, so predicting
+The kernels are told where each tree's own arrays lie in memory. Nothing is copied, so predicting
 changes no tree, and an edit to a tree counts from the next prediction on.
 """
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,22 +13,29 @@ from forestlib._engine import threads
 from forestlib._engine.instructions import array_at
 from forestlib._engine.jit import Array, dtype_of, kernel, read_only, step, unsigned
 from forestlib._engine.nodes import NODE, TreeArrays
-from forestlib._engine.traversal import Router, find_leaves, new_router, route, rows_at_once
+from forestlib._engine.packed_values import PackedValues
+from forestlib._engine.traversal import Router, new_router, route, rows_at_once
+from forestlib.routing import find_leaf
 
-DENSE_CELLS = 1_000_000  # a sparse table is spelled out this many cells at a time
 FLOAT = np.dtype(np.float64)
-CATEGORY = np.dtype(np.int32)
+INT32 = np.dtype(np.int32)
+INT64 = np.dtype(np.int64)
+NOT_PACKED = np.empty(0)
 
 
 class Address:
     """Where one tree's arrays start, and their sizes."""
 
     nodes: int
-    values: int
     listed: int
+    shares: int
+    starts: int
+    classes: int
     n_nodes: int
-    width: int
     n_listed: int
+    n_shares: int
+    n_starts: int  # 0 unless the values are packed
+    width: int
     n_categories: int
     n_features: int
 
@@ -44,94 +50,108 @@ class Located(NamedTuple):
     arrays: tuple[Array, ...]
 
 
-def locate(nodes: Array, values: Array, listed: Array, n_features: int) -> Located:
-    starts = nodes.ctypes.data, values.ctypes.data, listed.ctypes.data
-    n_categories = listed.max(initial=0) + 1
-    sizes = len(nodes), values.shape[-1], len(listed), n_categories, n_features
-    return Located(np.array([*starts, *sizes], dtype=np.int64).tobytes(), (nodes, values, listed))
+def locate(tree: TreeArrays, values: Array | PackedValues, n_features: int) -> Located:
+    if not isinstance(values, PackedValues):
+        values = PackedValues(NOT_PACKED, NOT_PACKED, values, width=values.shape[2])
+    arrays = tree.nodes, tree.listed, values.shares, values.starts, values.classes
+    fields = [array.ctypes.data for array in arrays]
+    fields += [len(tree.nodes), len(tree.listed), values.shares.size, len(values.starts)]
+    fields += [values.width, tree.listed.max(initial=0) + 1, n_features]
+    return Located(np.array(fields, dtype=np.int64).tobytes(), arrays)
+
+
+class SparseRows(NamedTuple):
+    starts: Array
+    columns: Array
+    values: Array
 
 
 @step
-def add_leaf_values(values: Array, width: int, first: int, totals: Array, leaves: Array) -> None:
-    """Add each row's leaf's `width` values to its totals, from column `first` on."""
-    if width <= 2:
-        for k in range(width):
-            for row in range(len(totals)):
-                totals[row, unsigned(first + k)] += values[unsigned(leaves[row] * width + k)]
-    else:
+def tree_at(at: Address) -> TreeArrays:
+    return TreeArrays(array_at(at.nodes, at.n_nodes, NODE), array_at(at.listed, at.n_listed, INT32))
+
+
+@step
+def add_leaf_values(at: Address, number: int, leaves: Array, totals: Array) -> None:
+    """Add the values of each row's leaf, in the tree with this number, to the row's totals."""
+    if totals.shape[1] == 0:  # only the leaves are wanted
+        return
+    shares = array_at(at.shares, at.n_shares, FLOAT)
+    if at.n_starts > 0:
+        starts = array_at(at.starts, at.n_starts, INT64)
+        classes = array_at(at.classes, at.n_shares, INT32)
         for row in range(len(totals)):
-            own = values[leaves[row] * width :]
-            total = totals[row]
-            for k in range(width):
-                total[k] += own[k]
+            for entry in range(unsigned(starts[leaves[row]]), unsigned(starts[leaves[row] + 1])):
+                totals[row, unsigned(classes[entry])] += shares[entry]
+        return
+    # A forest's tree fills every output. A booster's trees take the outputs in turn.
+    width = at.width
+    first = number * width % totals.shape[1]
+    for k in range(width):
+        for row in range(len(totals)):
+            totals[row, unsigned(first + k)] += shares[unsigned(leaves[row] * width + k)]
 
 
 @kernel
 def add_up(addresses: Array, X: Array, totals: Array, router: Router) -> None:
-    """Add to `totals` the value of the leaf that each row reaches in each tree."""
+    """Take the rows through each tree, adding to `totals`. The router keeps the last leaves."""
     for number in range(len(addresses)):
-        at = addresses[number]
-        nodes = array_at(at.nodes, at.n_nodes, NODE)
-        listed = array_at(at.listed, at.n_listed, CATEGORY)
-        values = array_at(at.values, at.n_nodes * at.width, FLOAT)
-        route(X, TreeArrays(nodes, listed), router)
-        # A forest's tree fills every output. A booster's trees take the outputs in turn.
-        first = number * at.width % totals.shape[1]
-        add_leaf_values(values, at.width, first, totals, router.leaves)
+        route(X, tree_at(addresses[number]), router)
+        add_leaf_values(addresses[number], number, router.leaves, totals)
 
 
-def in_blocks(work: Callable[[slice, Array], None], X: Any, size: int, n_jobs: int | None) -> None:
-    """Call `work` with each range of at most `size` rows, and those rows as a dense matrix."""
+@kernel
+def add_up_sparse(
+    addresses: Array, X: SparseRows, zeros: Array, totals: Array, leaves: Array
+) -> None:
+    """As `add_up`, spelling out one row at a time among the `zeros`."""
+    for row in range(len(totals)):
+        for entry in range(X.starts[row], X.starts[row + 1]):
+            zeros[X.columns[entry]] = X.values[entry]
+        for number in range(len(addresses)):
+            leaves[row] = find_leaf(zeros, tree_at(addresses[number]))
+            add_leaf_values(addresses[number], number, leaves[row:], totals[row : row + 1])
+        for entry in range(X.starts[row], X.starts[row + 1]):
+            zeros[X.columns[entry]] = 0.0
+
+
+def predict_block(addresses: Array, X: Any, totals: Array) -> Array:
+    """Add to `totals`, and return the rows' leaves in the last tree."""
     if not issparse(X):
-        blocks = threads.slices(len(X), size)
-        threads.in_threads(lambda rows: work(rows, X[rows]), blocks, n_jobs)
-        return
-
-    size = min(size, X.shape[0], max(1, DENSE_CELLS // X.shape[1]))
-    idle: list[Array] = []  # matrices of zeros, to use again
-
-    def spell_out(rows: slice) -> None:
-        try:
-            dense = idle.pop()
-        except IndexError:
-            dense = np.zeros((size, X.shape[1]))
-        starts = X.indptr[rows.start : rows.stop + 1]
-        entries = slice(starts[0], starts[-1])
-        cells = np.arange(len(starts) - 1).repeat(np.diff(starts)), X.indices[entries]
-        dense[cells] = X.data[entries]
-        work(rows, read_only(dense[: len(starts) - 1]))
-        dense[cells] = 0
-        idle.append(dense)
-
-    threads.in_threads(spell_out, threads.slices(X.shape[0], size), n_jobs)
-
-
-def leaves_reached(tree: TreeArrays, X: Any) -> Array:
-    """The leaf that each row reaches."""
-    size = min(rows_at_once(len(tree.nodes)), X.shape[0])
-    router = new_router(size, tree.listed.max(initial=0) + 1)
-    leaves = np.empty(X.shape[0], dtype=np.intp)
-
-    def work(rows: slice, block: Array) -> None:
-        find_leaves(block, tree, router)
-        leaves[rows] = router.leaves[: len(block)]
-
-    in_blocks(work, X, max(size, 1), n_jobs=1)
+        router = new_router(len(X), addresses["n_categories"].max())
+        add_up(addresses, X, totals, router)
+        return router.leaves
+    parts = X.indptr.astype(np.int64), X.indices.astype(np.int64), X.data.astype(np.float64)
+    leaves = np.empty(len(totals), dtype=np.uint32)
+    add_up_sparse(addresses, SparseRows(*parts), np.zeros(X.shape[1]), totals, leaves)
     return leaves
+
+
+def predict_in_blocks(
+    trees: list[Located], X: Any, totals: Array, n_jobs: int | None
+) -> list[Array]:
+    addresses = np.frombuffer(b"".join([tree.address for tree in trees]), dtype=ADDRESS)
+    n_rows, n_features = X.shape
+    widths = addresses["width"]
+    fits = (addresses["n_features"] == n_features) & (widths == widths[0])
+    if not fits.all() or totals.shape[1] not in (0, widths[0]) and widths[0] != 1:
+        raise ValueError("The trees were not all fitted on this model's columns and classes.")
+    if not issparse(X):
+        X = read_only(X)
+    blocks = threads.slices(n_rows, rows_at_once(int(addresses[0].n_nodes)))
+    return threads.in_threads(
+        lambda rows: predict_block(addresses, X[rows], totals[rows]), blocks, n_jobs
+    )
+
+
+def leaves_reached(tree: Located, X: Any) -> Array:
+    """The leaf that each row reaches."""
+    leaves = predict_in_blocks([tree], X, np.empty((X.shape[0], 0)), n_jobs=1)
+    return np.concatenate([np.empty(0, dtype=np.intp), *leaves])
 
 
 def total_of(trees: list[Located], X: Any, n_outputs: int, n_jobs: int | None) -> Array:
     """The sum of the trees' values for each row. Trees of one number take the outputs in turn."""
-    addresses = np.frombuffer(b"".join([tree.address for tree in trees]), dtype=ADDRESS)
-    width = addresses["width"]
-    fits = (addresses["n_features"] == X.shape[1]) & (width == width[0])
-    if not fits.all() or width[0] not in (1, n_outputs):
-        raise ValueError("The trees were not all fitted on this model's columns and classes.")
-    n_categories = addresses["n_categories"].max()
     totals = np.zeros((X.shape[0], n_outputs))
-
-    def work(rows: slice, block: Array) -> None:
-        add_up(addresses, block, totals[rows], new_router(len(block), n_categories))
-
-    in_blocks(work, X, rows_at_once(int(addresses[0].n_nodes)), n_jobs)
+    predict_in_blocks(trees, X, totals, n_jobs)
     return totals

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forestlib._engine.jit import Array, kernel, step, unsigned
+from forestlib._engine.jit import Array, step, unsigned
 from forestlib._engine.nodes import TreeArrays, is_leaf, right_of
 from forestlib._engine.partition import Partitioner, new_partitioner, partition, question_of
 from forestlib.routing import find_leaf, goes_left
@@ -94,8 +94,3 @@ def route(X: Array, tree: TreeArrays, router: Router) -> None:
     else:
         n_stragglers = route_in_batches(X, tree, router)
         route_in_step(X, tree, n_stragglers, router)
-
-
-@kernel
-def find_leaves(X: Array, tree: TreeArrays, router: Router) -> None:
-    route(X, tree, router)

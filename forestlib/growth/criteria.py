@@ -92,8 +92,13 @@ def is_too_small(count: int, share: float, node: OpenNode, splitter: Splitter) -
 
 
 @step
+def limits_leaves(splitter: Splitter) -> bool:
+    return splitter.min_samples_leaf > 1 or splitter.min_weight_fraction_leaf > 0
+
+
+@step
 def bar_small_children(rows: OrderedRows, node: OpenNode, splitter: Splitter) -> None:
-    if splitter.min_samples_leaf == 1 and splitter.min_weight_fraction_leaf == 0:
+    if not limits_leaves(splitter):
         return
     count = 0
     share = 0.0

@@ -4,7 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from forestlib._engine.bookkeeping import add_root, count_work, prepare, propose, split_next
+from forestlib._engine.bookkeeping import (
+    add_root,
+    count_work,
+    look_up_thresholds,
+    prepare,
+    propose,
+    split_next,
+)
 from forestlib._engine.growing_tree import (
     GrowingTree,
     can_split,
@@ -54,6 +61,7 @@ def grow(
             examine(node, tree, splitter, rules)
         else:
             split_next(tree, partitioner, splitter)
+    look_up_thresholds(tree, splitter)
     finish(tree)
     return True
 

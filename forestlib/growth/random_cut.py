@@ -13,7 +13,7 @@ from forestlib._engine.node_values import (
 )
 from forestlib._engine.randomness import random_below, random_between, uniform
 from forestlib._engine.scratch import Splitter
-from forestlib.growth.criteria import is_too_small, sweep, variance_gain
+from forestlib.growth.criteria import is_too_small, limits_leaves, sweep, variance_gain
 from forestlib.growth.records import BARRED, LARGEST, NO_SPLIT, OpenNode, Split
 
 
@@ -43,11 +43,12 @@ def gain_of_threshold(
 ) -> float:
     scratch = splitter.scratch
     up_to = values.highest if values.missing_left else np.inf  # a missing value is infinite
-    right = total_in_range(threshold, up_to, values.size, scratch)
-    if is_too_small(right.n_rows, right.share, node, splitter):
-        return BARRED
-    if node.n_labels == 1:
-        return variance_gain(right.share, right.amount)
+    if node.n_labels == 1 or limits_leaves(splitter):
+        right = total_in_range(threshold, up_to, values.size, scratch)
+        if is_too_small(right.n_rows, right.share, node, splitter):
+            return BARRED
+        if node.n_labels == 1:
+            return variance_gain(right.share, right.amount)
     by_class = classes_in_range(threshold, up_to, values.size, node, scratch)
     sweep(by_class, node, splitter, scratch.gains)
     return scratch.gains[1]
