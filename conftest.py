@@ -4,9 +4,9 @@ import os
 
 from nbval.plugin import IPyNbCell
 
-from forestcourse.notebooks import ONE_THREAD
+from forestcourse.notebooks import UNATTENDED
 
-os.environ.update(ONE_THREAD)
+os.environ.update(UNATTENDED)
 
 NEVER_STORED = ("text/html", "text/markdown", "text/latex", "image/svg+xml")
 

@@ -17,9 +17,8 @@ from forestlib.datasets import load_adult
 
 Row = tuple[str, str]  # what was measured, and the result
 
-FIRST_FOREST = (
-    "import forestlib; forestlib.RandomForestClassifier().fit([[0], [1]] * 50, [0, 1] * 50)"
-)
+FIRST_TREE = "import forestlib; forestlib.DecisionTreeClassifier().fit([[0], [1]], [0, 1])"
+EVERY_KIND = "import forestlib; forestlib.compile_ahead()"
 
 # Linux only: writing 5 to clear_refs resets the process's record of its peak memory.
 PEAK_MEMORY = """
@@ -46,9 +45,13 @@ def python(script: str, **environment: str) -> str:
 
 def start_up() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as cache:
-        run = partial(python, FIRST_FOREST, NUMBA_CACHE_DIR=cache)
-        yield "First ever forest: start Python, import, compile, fit", f"{fastest(run, 0):.1f} s"
-        yield "The same in a new process after that", f"{fastest(run, 4):.1f} s"
+        run = partial(python, NUMBA_CACHE_DIR=cache, FORESTLIB_QUIET="1")
+        for title, script in [
+            ("First ever tree: start Python, import, compile, fit", FIRST_TREE),
+            ("The same in a new process after that", FIRST_TREE),
+            ("Then compiling prediction, Extra-Trees and histogram boosting", EVERY_KIND),
+        ]:
+            yield title, f"{fastest(partial(run, script), 0):.1f} s"
     fit = partial(forestlib.C45Classifier().fit, *load_adult())
     yield "C4.5 on adult", f"{fastest(fit, 1):.1f} s"
 
@@ -74,7 +77,7 @@ def memory() -> Iterator[Row]:
 
 
 def saved_size() -> Iterator[Row]:
-    for table in map(load, ["spambase", "12 classes", "bikeshare"]):
+    for table in map(load, ["pendigits", "bikeshare"]):
         models = models_for("RandomForest", table, 2)
         ours, theirs = (
             len(pickle.dumps(models[name].fit(table.X, table.y)))
@@ -92,7 +95,7 @@ def growth() -> Iterator[Row]:
     sizes = 30_000, 300_000
     for model in [
         forestlib.HistGradientBoostingClassifier(early_stopping=False, n_jobs=1),
-        forestlib.RandomForestClassifier(10, random_state=0),
+        forestlib.RandomForestClassifier(4, random_state=0),
         tree := forestlib.DecisionTreeClassifier(random_state=0),
     ]:
         small, large = (fastest(partial(model.fit, X[:n], y[:n]), 2) for n in sizes)

@@ -14,15 +14,7 @@ import forestlib
 from benchmarks.models import models_for
 from benchmarks.tables import Table
 
-METHODS = {  # and the thread counts to try
-    "DecisionTree": [1],
-    "RandomForest": [1, 2],
-    "ExtraTrees": [1],
-    "Bagging": [1],
-    "AdaBoost": [1],
-    "GradientBoosting": [1],
-    "HistGradientBoosting": [1, 2],
-}
+FIT_SECONDS = 0.3
 
 
 class Result(NamedTuple):
@@ -36,9 +28,9 @@ class Result(NamedTuple):
 
 
 def fastest(work: Callable[[], Any], budget: float) -> float:
-    """The best time of up to 20 runs: those that fit in `budget` seconds, or three in 2.5 s."""
+    """The best time of up to 20 runs: those that fit in `budget` seconds, or three in a second."""
     times: list[float] = []
-    while sum(times) < (budget if len(times) >= 3 else 2.5) and len(times) < 20:
+    while sum(times) < (budget if len(times) >= 3 else 1.0) and len(times) < 20:
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
@@ -50,19 +42,17 @@ def score(model: Any, table: Table) -> float:
     return metric(table.y_test, model.predict(table.X_test))
 
 
-def race(method: str, table: Table) -> Iterator[Result]:
+def race_models(method: str, table: Table, threads: int) -> Iterator[Result]:
     """Time each library's fit, its prediction of the held-out rows, and of one row."""
-    if method == "AdaBoost" and not table.n_classes:
-        return
-    for threads in METHODS[method]:
-        for library, model in models_for(method, table, threads).items():
-            with threadpool_limits(threads):
-                times = {"fit": fastest(partial(model.fit, table.X, table.y), 0.7)}
-                quality = score(model, table)
-                times["batch"] = fastest(partial(model.predict, table.X_test), 0.1)
-                times["one row"] = fastest(partial(model.predict, table.X_test[:1]), 0.03)
-            for work, seconds in times.items():
-                yield Result(method, work, table.name, threads, library, seconds, quality)
+    for library, model in models_for(method, table, threads).items():
+        with threadpool_limits(threads):
+            times = {"fit": fastest(partial(model.fit, table.X, table.y), FIT_SECONDS)}
+            quality = score(model, table)
+            if threads == 1:
+                times["batch"] = fastest(partial(model.predict, table.X_test), 0.04)
+                times["one row"] = fastest(partial(model.predict, table.X_test[:1]), 0.01)
+        for work, seconds in times.items():
+            yield Result(method, work, table.name, threads, library, seconds, quality)
 
 
 def race_pruning(table: Table) -> Iterator[Result]:
@@ -80,7 +70,7 @@ def race_pruning(table: Table) -> Iterator[Result]:
         chosen["scikit-learn"] = grid.fit(table.X, table.y)
 
     for library, work in {"forestlib": prune, "scikit-learn": search}.items():
-        seconds = fastest(work, 0.7)
+        seconds = fastest(work, FIT_SECONDS)
         yield Result(
             "Pruning", "fit", table.name, 1, library, seconds, score(chosen[library], table)
         )
@@ -95,5 +85,15 @@ def race_importance(table: Table) -> Iterator[Result]:
     }
     for library, recipe in recipes.items():
         model = models[library].fit(table.X, table.y)
-        seconds = fastest(partial(recipe, model, table.X_test, table.y_test, random_state=0), 0.7)
+        seconds = fastest(
+            partial(recipe, model, table.X_test, table.y_test, random_state=0), FIT_SECONDS
+        )
         yield Result("Importance", "fit", table.name, 1, library, seconds, score(model, table))
+
+
+def race(method: str, table: Table, threads: int) -> Iterator[Result]:
+    if method == "Pruning":
+        return race_pruning(table)
+    if method == "Importance":
+        return race_importance(table)
+    return race_models(method, table, threads)

@@ -18,6 +18,8 @@ CELL_SECONDS = 600
 MAX_KERNELS = 8  # each holds its own copy of the data and the compiled library
 # Notebooks run side by side, where thread pools would fight over the cores.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+# Whether forestlib has to compile first must not change what a notebook prints.
+UNATTENDED = ONE_THREAD | {"FORESTLIB_QUIET": "1"}
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 LANGUAGE = {"name": "python", "pygments_lexer": "ipython3"}
 COLLAPSED_TAGS = {"quiz", "hide-input"}
@@ -65,7 +67,7 @@ def run(notebook: NotebookNode, path: Path) -> NotebookNode:
         extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"],
     )
     try:
-        return client.execute(cwd=path.parent, env=os.environ | ONE_THREAD)
+        return client.execute(cwd=path.parent, env=os.environ | UNATTENDED)
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         uncoloured = re.sub(r"\x1b\[[\d;]*m", "", str(error))
         raise CourseError(f"{path} failed.\n{uncoloured}") from error

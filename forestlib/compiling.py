@@ -12,9 +12,8 @@ def compile_ahead() -> None:
     The machine code is kept on disk, so that a later first fit, in any process, starts at once.
     """
     X = np.arange(120.0).reshape(60, 2)
-    y = np.arange(60) % 2
+    y = np.arange(60) % 3
     forest = RandomForestClassifier(n_estimators=1).fit(X, y)
     forest.predict(X)
-    forest.apply(X)
     ExtraTreesClassifier(n_estimators=1, max_samples=0.5).fit(X, y)
     HistGradientBoostingClassifier(max_iter=1).fit(X, y)

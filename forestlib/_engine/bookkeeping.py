@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from forestlib._engine.columns import column_for, note_places, place_of_code, value_at
+from forestlib._engine.columns import column_for, note_places, place_of_code, survey, value_at
 from forestlib._engine.growing_tree import (
     GrowingTree,
     add_children,
@@ -40,10 +40,12 @@ def add_root(
 @step_by_kind
 def prepare(splitter: BestSplitter, node: OpenNode) -> None:
     """Do whatever the search of every feature would otherwise repeat."""
+    survey(splitter.table.columns, node)
 
 
 @prepare.register
 def prepare_random_cuts(splitter: RandomSplitter, node: OpenNode) -> None:
+    survey(splitter.table.columns, node)
     copy_items(node, splitter.scratch)
 
 

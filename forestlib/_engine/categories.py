@@ -48,7 +48,7 @@ def sort_by_mean(groups: Groups) -> OrderedRows:
     scratch = groups.scratch
     means = scratch.gains[: len(groups.categories)]
     for i in range(len(means)):
-        means[i] = groups.categories[i].mean
+        means[i] = groups.categories[i].average
     size = 0
     by_mean = sort_by_score(
         means, scratch.category_keys[0], scratch.category_keys[1], scratch.buckets

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from forestlib._engine.jit import Array, read_only, step, step_by_kind, unsigned, wide
+from forestlib._engine.jit import Array, dtype_of, read_only, step, step_by_kind, unsigned, wide
 from forestlib._engine.searching import count_below
 from forestlib.growth.records import OpenNode
 
@@ -13,6 +13,7 @@ CACHE_BYTES = 500_000
 MAX_ROW_BYTES = 512
 SCATTERED = 8  # a node with one row in this many, or fewer, has about one to a line of the cache
 ZERO = -1  # the place of a value that a sparse table does not store
+MAX_SURVEYED = 2_000  # entries; a node with more is likely to have most features anyway
 NOWHERE = np.iinfo(np.uint32).max
 
 
@@ -34,6 +35,13 @@ def is_worth_having_by_row(entries: Array) -> bool:
     return entries.nbytes > CACHE_BYTES and len(entries) * entries.itemsize <= MAX_ROW_BYTES
 
 
+class Survey:
+    """A look at which features a node's rows store."""
+
+    number: int
+    is_of_open_node: bool
+
+
 class SparseColumns(NamedTuple):
     """Feature j stores ``entries[starts[j]:starts[j + 1]]``. Its other rows have ``zeros[j]``."""
 
@@ -43,17 +51,22 @@ class SparseColumns(NamedTuple):
     values: Array
     zeros: Array
     has_negatives: Array
+    row_starts: Array  # the same entries by row, to see which features a small node has at all
+    row_features: Array
     # Scratch space:
     place: Array  # where each row now is among the partitioner's rows
     positions: Array  # of the rows that `find_entries` found, within their node
     found: Array  # and the numbers of their entries
     column: Array
+    seen_in: Array  # for each feature, the latest survey that met it
+    survey: Array
 
     @classmethod
     def of(cls, X: Any, entries: Array, zeros: Array) -> "SparseColumns":
         negative = np.flatnonzero(X.data < 0)
         has_negatives = np.zeros(X.shape[1], dtype=np.bool_)
         has_negatives[np.searchsorted(X.indptr, negative, side="right") - 1] = True
+        by_row = X.tocsr()
         return cls(
             starts=X.indptr.astype(np.int64),
             rows=X.indices.astype(np.uint32),
@@ -61,16 +74,20 @@ class SparseColumns(NamedTuple):
             values=X.data,
             zeros=zeros,
             has_negatives=has_negatives,
+            row_starts=by_row.indptr.astype(np.int64),
+            row_features=by_row.indices.astype(np.uint32),
             place=np.empty(X.shape[0], dtype=np.uint32),
             positions=np.empty(X.shape[0] + 1, dtype=np.uint32),
             found=np.empty(X.shape[0] + 1, dtype=np.uint64),
             column=np.empty(X.shape[0], dtype=entries.dtype),
+            seen_in=np.empty(X.shape[1], dtype=np.int64),
+            survey=np.empty(1, dtype=dtype_of(Survey)),
         )
 
     def for_one_thread(self) -> "SparseColumns":
         first_scratch = self._fields.index("place")
         shared = [read_only(array) for array in self[:first_scratch]]
-        own = [np.empty_like(array) for array in self[first_scratch:]]
+        own = [np.zeros_like(array) for array in self[first_scratch:]]
         return SparseColumns(*shared, *own)
 
 
@@ -157,3 +174,32 @@ def note_sparse_places(columns: SparseColumns, start: int, rows: Array, is_root:
         columns.place.fill(NOWHERE)
     for i in range(len(rows)):
         columns.place[rows[i]] = start + i
+
+
+@step_by_kind
+def survey(columns: DenseColumns, node: OpenNode) -> None:
+    """Note which features a small node's rows store. In a dense table, they all do."""
+
+
+@survey.register
+def survey_stored(columns: SparseColumns, node: OpenNode) -> None:
+    latest = columns.survey[0]
+    latest.number += 1
+    latest.is_of_open_node = node.n_rows * len(columns.rows) <= MAX_SURVEYED * len(columns.place)
+    if latest.is_of_open_node:
+        number = latest.number
+        for row in node.rows:
+            for entry in range(columns.row_starts[row], columns.row_starts[row + 1]):
+                columns.seen_in[columns.row_features[unsigned(entry)]] = number
+
+
+@step_by_kind
+def is_absent(columns: DenseColumns, feature: int) -> bool:
+    """Whether the open node's survey found the feature in none of its rows."""
+    return False
+
+
+@is_absent.register
+def is_not_stored(columns: SparseColumns, feature: int) -> bool:
+    latest = columns.survey[0]
+    return latest.is_of_open_node and columns.seen_in[unsigned(feature)] != latest.number

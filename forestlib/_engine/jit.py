@@ -8,12 +8,15 @@ array beforehand. Set ``NUMBA_DISABLE_JIT=1`` to run it all as plain Python, as 
 import contextlib
 import functools
 import hashlib
+import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args, get_type_hints
 
 import numba
 import numpy as np
+from numba.core import event
 from numba.extending import overload, register_jitable
 
 from forestlib._engine.step_compiler import StepCompiler
@@ -30,6 +33,9 @@ unsigned: Any = np.uintp
 # Small integers wrap around when run as Python and widen when compiled, so we widen them first.
 wide: Any = np.int64
 
+COMPILING = (
+    "forestlib is compiling. Each new kind of model takes a few seconds, the first time only."
+)
 IS_COMPILED = not vars(numba.config)["DISABLE_JIT"]
 # `_nrt=False` turns off reference counting, which would cost more than a small node's search.
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -46,6 +52,24 @@ def fingerprint() -> str:
 
 
 FINGERPRINT = fingerprint()
+
+
+class Announcer(event.Listener):
+    """Tells the user, once, why nothing seems to be happening."""
+
+    has_spoken = bool(os.environ.get("FORESTLIB_QUIET"))
+
+    def on_start(self, compiling: Any) -> None:
+        is_ours = compiling.data["dispatcher"].py_func.__qualname__.endswith(FINGERPRINT)
+        if is_ours and not self.has_spoken:
+            self.has_spoken = True
+            print(COMPILING, file=sys.stderr)
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", Announcer())
 
 
 def kernel(function: Function) -> Function:

@@ -94,17 +94,18 @@ def gather_stored(
 
 @step
 def gather_and_order(feature: int, node: OpenNode, splitter: Splitter) -> Sorted:
-    """Tally the keys if they outnumber the cells that they need, and otherwise sort them."""
+    """Tally the keys if they outnumber the cells that they need; else sort them."""
     scratch = splitter.scratch
-    is_categorical = splitter.table.n_categories[feature] > 0
-    gathered = gather(splitter.table.columns, feature, node, scratch.keys, is_categorical)
-    keys = scratch.keys[: gathered.n_keys]
-    n_codes = gathered.high - gathered.low + 1
+    table = splitter.table
+    keep_zeros = table.n_categories[feature] > 0  # true of a categorical feature
+    n_keys, low, high = gather(table.columns, feature, node, scratch.keys, keep_zeros)
+    keys = scratch.keys[:n_keys]
+    n_codes = high - low + 1
     if n_codes == 1:
         return Sorted(keys[:0])
-    if n_codes * node.n_labels <= len(keys):
-        return tally_keys(keys, gathered.low, n_codes, node, scratch)
-    return sort_keys(keys, scratch.spare_keys, gathered.low, gathered.high, scratch.buckets)
+    if n_codes * node.n_labels <= n_keys:
+        return tally_keys(keys, low, n_codes, node, scratch)
+    return sort_keys(keys, scratch.spare_keys, low, high, scratch.buckets)
 
 
 @step

@@ -14,8 +14,14 @@ from forestlib._engine.instructions import array_at
 from forestlib._engine.jit import Array, dtype_of, kernel, read_only, step, unsigned
 from forestlib._engine.nodes import NODE, TreeArrays
 from forestlib._engine.packed_values import PackedValues
+from forestlib._engine.sparse_traversal import (
+    SET_SIZE,
+    SparseRows,
+    route_set,
+    sparse_rows,
+    toggle_rows,
+)
 from forestlib._engine.traversal import Router, new_router, route, rows_at_once
-from forestlib.routing import find_leaf
 
 FLOAT = np.dtype(np.float64)
 INT32 = np.dtype(np.int32)
@@ -60,12 +66,6 @@ def locate(tree: TreeArrays, values: Array | PackedValues, n_features: int) -> L
     return Located(np.array(fields, dtype=np.int64).tobytes(), arrays)
 
 
-class SparseRows(NamedTuple):
-    starts: Array
-    columns: Array
-    values: Array
-
-
 @step
 def tree_at(at: Address) -> TreeArrays:
     return TreeArrays(array_at(at.nodes, at.n_nodes, NODE), array_at(at.listed, at.n_listed, INT32))
@@ -101,18 +101,15 @@ def add_up(addresses: Array, X: Array, totals: Array, router: Router) -> None:
 
 
 @kernel
-def add_up_sparse(
-    addresses: Array, X: SparseRows, zeros: Array, totals: Array, leaves: Array
-) -> None:
-    """As `add_up`, spelling out one row at a time among the `zeros`."""
-    for row in range(len(totals)):
-        for entry in range(X.starts[row], X.starts[row + 1]):
-            zeros[X.columns[entry]] = X.values[entry]
+def add_up_sparse(addresses: Array, X: SparseRows, totals: Array, leaves: Array) -> None:
+    """As `add_up`, for one set of rows after another."""
+    for first in range(0, len(totals), SET_SIZE):
+        stop = min(first + SET_SIZE, len(totals))
+        toggle_rows(X, first, stop - first)
         for number in range(len(addresses)):
-            leaves[row] = find_leaf(zeros, tree_at(addresses[number]))
-            add_leaf_values(addresses[number], number, leaves[row:], totals[row : row + 1])
-        for entry in range(X.starts[row], X.starts[row + 1]):
-            zeros[X.columns[entry]] = 0.0
+            route_set(X, first, tree_at(addresses[number]), leaves[first:stop])
+            add_leaf_values(addresses[number], number, leaves[first:stop], totals[first:stop])
+        toggle_rows(X, first, stop - first)
 
 
 def predict_block(addresses: Array, X: Any, totals: Array) -> Array:
@@ -121,9 +118,8 @@ def predict_block(addresses: Array, X: Any, totals: Array) -> Array:
         router = new_router(len(X), addresses["n_categories"].max())
         add_up(addresses, X, totals, router)
         return router.leaves
-    parts = X.indptr.astype(np.int64), X.indices.astype(np.int64), X.data.astype(np.float64)
     leaves = np.empty(len(totals), dtype=np.uint32)
-    add_up_sparse(addresses, SparseRows(*parts), np.zeros(X.shape[1]), totals, leaves)
+    add_up_sparse(addresses, sparse_rows(X), totals, leaves)
     return leaves
 
 

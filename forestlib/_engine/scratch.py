@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from forestlib._engine.coding import CodedTable, for_one_thread
-from forestlib._engine.columns import DenseColumns
+from forestlib._engine.columns import DenseColumns, is_absent
 from forestlib._engine.jit import Array, UInt32, dtype_of, step, unsigned
 from forestlib._engine.keys import N_BUCKETS
 from forestlib._engine.randomness import draw_next
@@ -34,7 +34,7 @@ class Category:
 
     weight: float
     total: float  # of weight * target
-    mean: float
+    average: float
     start: int  # where they are among the rows in the order of their codes
     stop: int
 
@@ -140,7 +140,7 @@ def draw_new_feature(splitter: Splitter, n_drawn: int) -> int:
 @step
 def is_known_constant(feature: int, node: OpenNode, splitter: Splitter) -> bool:
     if splitter.constant.shape[1] == 0:
-        return False
+        return is_absent(splitter.table.columns, feature)
     word = splitter.constant[unsigned(node.number), unsigned(feature >> 5)]
     return word >> (feature & 31) & 1 == 1
 

@@ -58,7 +58,7 @@ def best_threshold(rows: OrderedRows, feature: int, node: OpenNode, splitter: Sp
 def order_categories(groups: Groups) -> OrderedRows:
     """Line up a node's categories by their mean target, lowest first."""
     for category in groups.categories:
-        category.mean = category.total / category.weight
+        category.average = category.total / category.weight
     return sort_by_mean(groups)
 
 

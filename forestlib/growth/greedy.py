@@ -48,7 +48,11 @@ def examine(node: OpenNode, tree: GrowingTree, splitter: Splitter, rules: Rules)
 
 @kernel
 def grow(
-    tree: GrowingTree, target: Target, partitioner: Partitioner, splitter: Splitter, rules: Rules
+    tree: GrowingTree,
+    target: Target,
+    partitioner: Partitioner,
+    splitter: Splitter,
+    rules: Rules,
 ) -> bool:
     """Grow the tree for a while. Return whether it is finished."""
     if is_empty(tree):
@@ -57,7 +61,8 @@ def grow(
         if should_pause(tree):
             return False
         if has_new_leaf(tree):
-            node = open_node(next_new_leaf(tree), partitioner.rows, target, tree, splitter)
+            number = next_new_leaf(tree)
+            node = open_node(number, partitioner.rows, target, tree, splitter)
             examine(node, tree, splitter, rules)
         else:
             split_next(tree, partitioner, splitter)

@@ -61,9 +61,14 @@ def test_the_same_model_where_there_are_no_ties(kind, n_classes, parameters):
         if hasattr(theirs, method):
             expected = getattr(theirs, method)(new_X)
             assert getattr(ours, method)(new_X) == pytest.approx(expected, abs=1e-6)
-    for name in ("feature_importances_", "estimator_weights_", "estimator_errors_"):
+    for name in ("feature_importances_", "estimator_weights_", "estimator_errors_", "train_score_"):
         if hasattr(ours, name):
             assert getattr(ours, name) == pytest.approx(getattr(theirs, name))
+    if hasattr(theirs, "predict_log_proba"):
+        with np.errstate(divide="ignore"):
+            assert np.allclose(
+                ours.predict_log_proba(new_X), theirs.predict_log_proba(new_X), atol=1e-5
+            )
 
 
 @each(CART)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 from sklearn.base import clone
-from sklearn.linear_model import LinearRegression, RidgeClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -133,3 +133,15 @@ def test_class_weights_even_out_the_roots(kind, class_weight):
     assert np.mean([tree.value[0, 0, 1] for tree in trees_of(model)]) == pytest.approx(
         0.5, abs=0.03
     )
+
+
+@pytest.mark.parametrize("member", [LogisticRegression(), RidgeClassifier(), GaussianNB()])
+def test_a_sample_that_lacks_the_rare_class_votes_for_the_other(member):
+    X = np.arange(100.0)[:, None]
+    y = np.where(X[:, 0] < 97, "common", "rare")
+    bag = BaggingClassifier(member, n_estimators=50, oob_score=True, random_state=0).fit(X, y)
+    lacking = [n for n, rows in enumerate(bag.estimators_samples_) if rows.max() < 97]
+    assert lacking
+    assert all((bag.estimators_[n].predict(X) == "common").all() for n in lacking)
+    assert bag.predict_proba(X)[:, 1].max() <= 1 - len(lacking) / 50 + 1e-12
+    assert bag.oob_score_ > 0.9

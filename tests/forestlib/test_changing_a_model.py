@@ -1,9 +1,19 @@
 """What people do to a model after fitting it."""
 
+import copy
+import pickle
+
 import numpy as np
 import pytest
 
-from forestlib import GradientBoostingClassifier, GradientBoostingRegressor, RandomForestRegressor
+from forestlib import (
+    DecisionTreeClassifier,
+    GradientBoostingClassifier,
+    GradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
+from forestlib.multiway import Node
 
 from .kit import ALL, BAGGED, build, each, mixed_table, named, numbers, output, python
 
@@ -72,3 +82,52 @@ for node in (1, 0):
     print(*model.predict([[0], [3]]))
 """
     assert python("-c", script, NUMBA_DISABLE_JIT="1").split() == ["1.0", "12.0", "6.0", "6.0"]
+
+
+@each([RandomForestClassifier, RandomForestRegressor])
+def test_forests_that_share_members_follow_every_edit_to_them(kind):
+    X, y = numbers(kind)
+    first = build(kind).fit(X, y)
+    second = copy.copy(first)
+    tree = first.estimators_[0].tree_
+    for _ in range(2):
+        for edit in [lambda: tree.value.fill(0.5), lambda: setattr(tree, "value", tree.value * 3)]:
+            before = output(first, X)
+            edit()
+            members = np.mean([output(member, X) for member in first.estimators_], axis=0)
+            assert not np.allclose(members, before)
+            assert np.allclose(output(first, X), members)
+            assert np.allclose(output(second, X), members)
+
+
+@each(ALL)
+def test_predicting_changes_nothing_that_is_saved(kind):
+    X, y = numbers(kind)
+    model = build(kind).fit(X, y)
+    saved = pickle.dumps(model)
+    output(model, X)
+    assert pickle.dumps(model) == saved
+
+
+def test_a_view_of_the_values_taken_before_predicting_still_counts():
+    X, y = numbers(RandomForestRegressor)
+    model = build(RandomForestRegressor, n_estimators=1).fit(X, y)
+    value = model.estimators_[0].tree_.value
+    model.predict(X)
+    value[:] = 7
+    assert (model.predict(X) == 7).all()
+
+
+def test_sizes_and_importances_follow_pruning_by_hand():
+    X, y = numbers(DecisionTreeClassifier)
+    model = DecisionTreeClassifier(random_state=0).fit(X, y)
+    assert model.get_n_leaves() > 2
+    model.tree_.children_left[[1, 2]] = model.tree_.children_right[[1, 2]] = -1
+    assert (model.get_n_leaves(), model.get_depth()) == (2, 1)
+    assert model.feature_importances_[model.tree_.feature[0]] == 1
+
+
+def test_new_multiway_nodes_share_nothing():
+    first = Node()
+    first.children.append(Node())
+    assert Node().children == []

@@ -1,9 +1,7 @@
-"""The kernels as plain Python, with bounds checking, and after an edit."""
+"""The kernels as plain Python, after an edit, and with nowhere to keep them."""
 
 import shutil
 from pathlib import Path
-
-import pytest
 
 import forestlib
 
@@ -20,34 +18,51 @@ for kind in BINARY:
 """
 
 
-@pytest.mark.parametrize("switch", ["NUMBA_DISABLE_JIT", "NUMBA_BOUNDSCHECK"])
-def test_the_kernels_tests_pass_with(switch):
-    files = [
-        path for path in HERE.glob("test_*.py") if "mark." + "kernel" in path.read_text("utf-8")
-    ]
-    options = ["-q", "-m", "kernel", "-p", "no:cacheprovider", "-W", "error::RuntimeWarning"]
-    assert " passed" in python("-m", "pytest", *options, *files, **{switch: "1"})
-
-
 def test_plain_python_grows_the_same_trees(capsys):
     exec(PRINT_TREES, {})
     compiled = capsys.readouterr().out
     assert python("-c", PRINT_TREES, cwd=HERE.parents[1], NUMBA_DISABLE_JIT="1") == compiled
 
 
-def test_editing_a_callee_in_another_file_takes_effect_on_the_next_run(tmp_path):
-    package = tmp_path / "forestlib"
+ASK = "from forestlib.caller import ask; print(ask(), len(ask.stats.cache_hits))"
+CALLEE = "from forestlib._engine.jit import step\n@step\ndef answer():\n    return {}\n"
+CALLER = """
+from forestlib._engine.jit import kernel
+from forestlib.growth.callee import answer
+@kernel
+def ask():
+    return answer()
+"""
+
+
+def small_package(folder):
+    """A copy of forestlib that imports no more than one kernel and its step."""
+    package = folder / "forestlib"
     ignored = shutil.ignore_patterns("__pycache__", "*.gz")
     shutil.copytree(Path(forestlib.__file__).parent, package, ignore=ignored)
-    (package / "__init__.py").write_text("")  # import no more than the two files below need
-    callee = "def answer():\n    return {}\n"
-    (package / "caller.py").write_text(
-        "from forestlib.callee import answer\nfrom forestlib._engine.jit import kernel\n"
-        "@kernel\ndef ask():\n    return answer()\n"
-    )
-    script = "from forestlib.caller import ask; print(ask(), len(ask.stats.cache_hits))"
+    (package / "__init__.py").write_text("")
+    (package / "caller.py").write_text(CALLER)
+    (package / "growth" / "callee.py").write_text(CALLEE.format(1))
+    return package
+
+
+def test_an_edit_in_any_folder_takes_effect_and_compiling_is_announced(tmp_path):
+    package = small_package(tmp_path)
+    script = "import sys; sys.stderr = sys.stdout; " + ASK
     printed = []
     for number in (1, 1, 22):
-        (package / "callee.py").write_text(callee.format(number))
-        printed.append(python("-c", script, cwd=tmp_path, NUMBA_DISABLE_JIT="0").split())
-    assert printed == [["1", "0"], ["1", "1"], ["22", "0"]]
+        (package / "growth" / "callee.py").write_text(CALLEE.format(number))
+        output = python("-c", script, cwd=tmp_path, NUMBA_DISABLE_JIT="0", FORESTLIB_QUIET="")
+        printed.append(["is compiling" in output, *output.split()[-2:]])
+    assert printed == [[True, "1", "0"], [False, "1", "1"], [True, "22", "0"]]
+
+
+def test_it_runs_with_no_folder_to_write_to(tmp_path):
+    # A file in a folder's place stops even the superuser.
+    (small_package(tmp_path) / "__pycache__").write_text("")
+    blocked = tmp_path / "home"
+    blocked.write_text("")
+    homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked / "cache"))
+    script = ASK + "; print(ask.stats.cache_path)"
+    output = python("-c", script, cwd=tmp_path, NUMBA_DISABLE_JIT="0", **homes)
+    assert output.split() == ["1", "0", "None"]

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import inspection
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import cross_val_score
 
@@ -85,3 +86,30 @@ def test_drop_column_importance_is_the_fall_in_cross_validated_score():
     without = [cross_val_score(tree, X.drop(columns=name), y, cv=3) for name in X]
     result = drop_column_importance(tree, X, y, cv=3)
     assert np.allclose(result.importances, cross_val_score(tree, X, y, cv=3) - np.array(without))
+
+
+def test_what_would_give_silent_zeros_is_refused():
+    X = np.arange(40.0)[:, None]
+    is_high = X[:, 0] > 20
+    forest = RandomForestClassifier(5, random_state=0).fit(X, np.where(is_high, "high", "low"))
+    for importance in (permutation_importance, oob_permutation_importance):
+        with pytest.raises(ValueError, match="random_state"):
+            importance(forest, X, forest.predict(X), random_state=-1)
+        with pytest.raises(ValueError, match="classes are|Mix of label input types"):
+            importance(forest, X, is_high.astype(int))
+
+
+def test_several_scorers_and_jobs_mean_what_they_do_in_scikit_learn():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(400, 3))
+    y = X @ [3, 1, 0]
+    model = LinearRegression().fit(X, y)
+    options = {"scoring": ["r2", "neg_mean_absolute_error"], "n_repeats": 10, "random_state": 0}
+    options["sample_weight"] = np.where(X[:, 0] > 1, 9.0, 1.0)
+    ours = permutation_importance(model, X, y, **options)
+    shared = permutation_importance(model, X, y, n_jobs=2, **options)
+    theirs = inspection.permutation_importance(model, X, y, **options)
+    assert list(ours) == list(theirs)
+    for name, expected in theirs.items():
+        assert np.array_equal(ours[name].importances, shared[name].importances)
+        assert ours[name].importances_mean == pytest.approx(expected.importances_mean, 0.15, 1e-9)

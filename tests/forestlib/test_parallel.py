@@ -114,6 +114,7 @@ for model, n_rows, n_classes in [
     (fl.GradientBoostingClassifier(n_estimators=20, subsample=0.5), 60, 2),
     (fl.HistGradientBoostingClassifier(max_iter=20), 60, 2),
     (fl.HistGradientBoostingClassifier(max_iter=3, max_leaf_nodes=3, n_jobs=2), 4200, 3),
+    (fl.HistGradientBoostingClassifier(max_iter=3, early_stopping=False, n_jobs=2), 20_000, 2),
 ]:
     X, y = rng.random((n_rows, 3)), rng.integers(0, n_classes, n_rows)
     before = model.set_params(random_state=0).fit(X, y).predict_proba(X)
@@ -133,7 +134,7 @@ while _thread._count():  # every helper thread must end
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no timer signal")
 def test_ctrl_c_at_any_moment_leaves_the_interpreter_and_the_model_whole():
-    assert python("-c", INTERRUPTED_OFTEN).split() == ["True"] * 5
+    assert python("-c", INTERRUPTED_OFTEN).split() == ["True"] * 6
 
 
 def test_no_kernel_returns_an_object_that_python_code_must_build():
@@ -156,3 +157,16 @@ def test_threads_keep_the_order_of_their_tasks_and_really_share_them():
         return task**2
 
     assert in_threads(work, range(6), n_jobs=2) == [0, 1, 4, 9, 16, 25]
+
+
+def test_an_error_in_a_helper_thread_reaches_the_caller_as_itself():
+    both_busy = threading.Barrier(2, timeout=60)
+    caller = threading.get_ident()
+
+    def work(task):
+        both_busy.wait()
+        if threading.get_ident() != caller:
+            raise MemoryError("in the helper")
+
+    with pytest.raises(MemoryError, match="in the helper"):
+        in_threads(work, range(2), n_jobs=2)

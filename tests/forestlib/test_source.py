@@ -3,6 +3,9 @@
 import ast
 from pathlib import Path
 
+import pytest
+from mypy import api as mypy
+
 import forestlib
 
 PACKAGE = Path(forestlib.__file__).parent
@@ -23,5 +26,15 @@ def test_it_imports_no_other_trees_and_nothing_of_the_course():
     assert not [name for name in names if name.startswith(barred)]
 
 
-def test_it_declares_its_types():
+@pytest.mark.slow
+def test_a_type_checker_catches_a_misspelt_method():
+    kinds = [name for name in dir(forestlib) if name[0].isupper()]
+    lines = ["import forestlib"]
+    for kind in kinds:
+        lines.append(f"forestlib.{kind}(random_state=0).fit([[0]], [0]).predict([[0]])")
+        lines.append(f"forestlib.{kind}().predcit([[0]])")
+    report, _, _ = mypy.run(
+        ["--config-file", str(PACKAGE.parent / "pyproject.toml"), "-c", "\n".join(lines)]
+    )
+    assert report.count('has no attribute "predcit"') == report.count("error:") == len(kinds)
     assert (PACKAGE / "py.typed").exists()
