@@ -546,7 +546,8 @@ best_feature.wrong(
     "",
 )
 best_feature.wrong(
-    "Choosing the smallest gain makes things worse. The fault is in how the gain is worked out.",
+    "You now choose the feature that the old code thought worst. The largest drop should win: "
+    "the fault is in how `remaining` is worked out.",
     "max(gains",
     "min(gains",
     "* len(branch) / len(labels)",
@@ -567,6 +568,14 @@ best_feature.wrong(
 )
 best_feature.wrong(
     "Only the last branch counts. Add each one to `remaining`.", "remaining +=", "remaining ="
+)
+best_feature.wrong(
+    "max(gains) compares the names, not their gains. It needs key=gains.get.", ", key=gains.get", ""
+)
+best_feature.wrong(
+    "Return the name of the best feature, not its gain.",
+    "max(gains, key=gains.get)",
+    "max(gains.values())",
 )
 best_feature.right("ties go to the last feature", "max(gains", "max(reversed(gains)")
 

@@ -648,6 +648,16 @@ predict_proba.wrong(
     'np.divide(node["totals"], np.sum(node["totals"]))',
     'node["totals"]',
 )
+predict_proba.wrong(
+    "A row on the threshold goes left, so <= was right. The fault is in which rows the "
+    "children are given.",
+    "<=",
+    "<",
+    "rows[goes_left]",
+    "np.flatnonzero(goes_left)",
+    "rows[~goes_left]",
+    "np.flatnonzero(~goes_left)",
+)
 
 
 @predict_proba.right("one row at a time")

@@ -160,6 +160,12 @@ cut_savings.wrong(
     CENTRING,
     "y = y.astype(np.float32)",
 )
+cut_savings.wrong(
+    "Dividing by a huge number shrinks every saving to nothing. Which change to y leaves the "
+    "savings as they are?",
+    CENTRING,
+    "y = y / 1e9",
+)
 cut_savings.right("subtracts the first value", CENTRING, "y = y - y[0]")
 
 

@@ -298,6 +298,14 @@ prune_with_penalty.wrong(
     "dict(node, left=left, right=right)",
     "node",
 )
+prune_with_penalty.wrong(
+    "A split costs exactly what its two children cost. Taking a penalty off makes it look too "
+    "cheap.",
+    "left_cost + right_cost",
+    "left_cost + right_cost - penalty",
+    REPAIR,
+    "as_leaf(node), below\n        return",
+)
 prune_with_penalty.right(
     "asks what was kept", REPAIR, "as_leaf(node), min(alone, below)\n        return"
 )

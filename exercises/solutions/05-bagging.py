@@ -395,7 +395,8 @@ pool.wrong(
     "sum(np.isin(classes, known) for known in member_classes)",
 )
 pool.wrong(
-    "The arguments are the wrong way round: look up the member's labels within `classes`.",
+    "The columns that you pick do not fit this member's probabilities. You need one position "
+    "for each label in `known`: where it stands within `classes`.",
     PLACES,
     "np.searchsorted(known, classes)",
 )
@@ -662,7 +663,8 @@ Bagger.wrong(
     "draw_counts(np.arange(len(y)),",
 )
 Bagger.wrong(
-    "argmax gives a column number. Turn it back into a label.",
+    "predict must give the label with the highest mean probability. Take the argmax of "
+    "predict_proba, and turn that column number back into a label.",
     "self.classes_[self.predict_proba(X).argmax(axis=1)]",
     "self.predict_proba(X).argmax(axis=1)",
 )

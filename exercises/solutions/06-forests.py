@@ -294,6 +294,15 @@ forest_split.wrong(
     "thresholds[winner]",
     "thresholds[features[winner]]",
 )
+forest_split.wrong(
+    "Return the winner's threshold, not its gain.", "thresholds[winner]", "gains[winner]"
+)
+forest_split.wrong(
+    "The threshold that you return belongs to another feature. After the loop, `threshold` is "
+    "just the last one's.",
+    "thresholds[winner]",
+    "threshold",
+)
 forest_split.right(
     "plain numbers in a list",
     "features[winner], thresholds[winner]",
@@ -493,6 +502,8 @@ def forest_facts(work, case):
     in_batches, other_seed = grown(case.seed, case.batches)[0], grown(case.seed + 1, [total])[0]
     repeatable = grown(case.seed, [total])[0].trees == forest.trees
     samples, thresholds, aligned = zip(*roots, strict=True) if roots else ((), (), ())
+    many_samples = {rows for rows, _, _ in grown(case.seed, [30])[1]}
+    reached = {row for rows in many_samples for row in rows}
     mean = np.mean([work.tree_proba(tree, X) for tree in forest.trees], axis=0)
     proba = np.asarray(forest.predict_proba(X))
     return {
@@ -502,6 +513,7 @@ def forest_facts(work, case):
         "the rows keep their labels": all(aligned),
         "samples repeat some rows": any(len(set(rows)) < len(rows) for rows in samples),
         "the number of different samples": len(set(samples)),
+        "every row can be drawn": len(reached) == n or len(many_samples) < 30,
         "each tree gets different random numbers": len(set(thresholds)) == len(roots),
         "the same seed gives the same forest": repeatable,
         "another seed gives another forest": other_seed.trees != forest.trees,
@@ -601,6 +613,11 @@ Forest.wrong(
     "Each call must add n_trees trees. Is your `return` inside the loop?",
     "range(n_trees)",
     "range(1)",
+)
+Forest.wrong(
+    "One row is never drawn. rng.integers(n) starts at 0, and already stops at n - 1.",
+    "integers(len(y),",
+    "integers(len(y) - 1,",
 )
 Forest.right(
     "a generator for each tree",

@@ -91,7 +91,10 @@ best_stump.wrong(
     "values[:-1]",
 )
 best_stump.wrong(
-    "Your sign is back to front: it must make W+ at least W-.", "right >= wrong", "right < wrong"
+    "The stump's third entry is its sign: 1 or -1, whichever makes W+ at least W-. Is yours "
+    "the other one?",
+    "right >= wrong",
+    "right < wrong",
 )
 best_stump.wrong(
     "You choose the stump with the least weighted error. With abstentions, choose by Z.",
@@ -313,6 +316,11 @@ adaboost.wrong(
     "            break",
 )
 adaboost.wrong("Each pair is (stump, say), in that order.", "(stump, say)", "(say, stump)")
+adaboost.wrong(
+    "To make the weights add up to 1, divide by their sum, not by n.",
+    "weights / weights.sum()",
+    "weights / n",
+)
 
 
 @adaboost.wrong(
@@ -452,6 +460,12 @@ bin_column.wrong(
     "Shifting the edges or the values works only for whole numbers. There is an exact way.",
     "np.digitize(x, edges, right=True)",
     "np.digitize(x, edges + 0.5)",
+)
+bin_column.wrong(
+    "Every bin number is now too high. Only the rows that equal an edge should move, and "
+    "downwards.",
+    "np.digitize(x, edges, right=True)",
+    "np.digitize(x, edges) + 1",
 )
 bin_column.right("a binary search", "np.digitize(x, edges, right=True)", "edges.searchsorted(x)")
 bin_column.right("counts edges", "np.digitize(x, edges, right=True)", "[sum(edges < v) for v in x]")
@@ -631,6 +645,7 @@ def newton_split(rng):
         directions = rng.integers(-1, 2, n_features).tolist()
         yield case(G=G, H=H, l2=float(rng.choice([0.1, 0.5, 2])), directions=directions)
     yield case(G=np.array([[0.5, 0.0]]), H=np.ones((1, 2)), l2=1.0, directions=[0])
+    yield case(G=np.array([[-6.0, 4.0, -5.0]]), H=np.ones((1, 3)), l2=1.0, directions=[1])
 
 
 newton_split.trait("l2 is not 1", lambda case: case.l2 != 1)

@@ -452,6 +452,7 @@ def exact_shapley(terms, row, baseline, n_orders):
 def sampled_shapley(rng):
     for p, terms, n_orders in [
         (2, [(0,), (1,)], 20),
+        (3, [(0,), (1,), (2,)], 7),
         (3, [(0, 1), (2,)], 150),
         (4, [(0, 1, 3)], 150),
         (20, rng.permutation(20)[:12].reshape(4, 3).tolist(), 15),
@@ -533,6 +534,11 @@ sampled_shapley.wrong(
     "last one.",
     "        credit[order]",
     "        predict(np.array(walk + walk))\n        credit[order]",
+)
+sampled_shapley.wrong(
+    "Divide each feature's total credit by the number of orders, not by the number of features.",
+    "credit / n_orders",
+    "credit / len(row)",
 )
 
 
@@ -779,6 +785,20 @@ calibration_gap.wrong(
     "np.floor(probability * n_bins)",
     "inside.mean()",
     "inside.sum() / np.sum(bins < n_bins)",
+)
+calibration_gap.wrong(
+    "Rounding up still puts a probability of 1 past the last bin, and now moves other rows "
+    "too. Round down, and cap the bin number.",
+    "np.minimum(np.floor(probability * n_bins), n_bins - 1)",
+    "np.ceil(probability * n_bins)",
+)
+calibration_gap.wrong(
+    "Starting the loop at 1 finds the lost rows and loses those of bin 0. Cap the bin number "
+    "instead.",
+    "np.minimum(np.floor(probability * n_bins), n_bins - 1)",
+    "np.floor(probability * n_bins)",
+    "range(n_bins)",
+    "range(1, n_bins + 1)",
 )
 calibration_gap.right(
     "inner edges",

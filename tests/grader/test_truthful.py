@@ -5,7 +5,7 @@ from functools import cache, partial
 import pytest
 
 from forestcourse.grader.key import BUNDLED, read_key
-from forestcourse.grader.mark.marking import mark_task
+from forestcourse.grader.mark.marking import mark_reply, mark_task
 from forestcourse.grader.mark.text_report import in_full
 from forestcourse.grader.run.attempt import attempt
 from forestcourse.grader.run.cells import new_namespace, run_cell
@@ -80,6 +80,18 @@ def test_the_hint_is_about_the_entry_that_is_wrong(old, new, words):
     assert words in edited(5, "by_hand", old, new).hint
 
 
+def test_with_several_wrong_entries_each_gets_its_due():
+    result = mark(1, "by_hand", "by_hand = by_hand | {'entropy': 0.95, 'gain': 0.406}")
+    report = " ".join(in_full(result).split())
+    assert "is not 0.95. It is right as far as it goes" in report
+    assert "The hint is about by_hand['gain']." in report and "remains" in result.hint
+
+
+def test_an_edit_to_an_innocent_line_is_told_that_the_bug_remains():
+    source = starter(7, "rounds_to_keep").replace("return best", "return best or 1")
+    assert "still there" in mark(7, "rounds_to_keep", source).hint
+
+
 def test_finished_work_under_the_starters_raise_is_told_so():
     body = solution(1, "entropy").partition("\n")[2]
     result = mark(1, "entropy", f"{starter(1, 'entropy')}\n{body}")
@@ -133,6 +145,22 @@ def test_a_changed_input_is_pointed_out():
 def test_what_the_failing_inputs_share_is_pointed_out():
     result = edited(1, "entropy", "return bits", "return bits if len(totals) < 3 else 7")
     assert "more than two classes" in dict(result.details)["Pattern"]
+
+
+@pytest.mark.parametrize("number", range(1, 10))
+def test_any_result_at_all_gets_a_hint(number):
+    _, key = handed_out(number)
+    for task in key.tasks:
+        if task.probe or task.is_answer:
+            continue
+        for value in (None, 0.123, "text", [], [[1, 2], [3]], [0.5, 7.5], {"dict": [["a", 1]]}):
+            result = mark_reply(key, task, {"outcomes": [{"value": value}] * len(task.cases)})
+            assert result.hint, (task.name, value, result.details)
+
+
+def test_inputs_of_unequal_shapes_do_not_upset_the_diagnosis():
+    result = edited(5, "pool", "total / len(probas)", "total / total.sum()")
+    assert result.hint and "Pattern" in dict(result.details)
 
 
 def test_a_missing_return_is_named():

@@ -29,28 +29,38 @@ def is_all_blank(value: Any) -> bool:
 def review(task: TaskKey, found: list[Difference]) -> Review:
     wrong = [one for one in found if one.actual != BLANK]
     blank = [wording.entry(task.name, one.path) for one in found if one.actual == BLANK]
-    details = []
+    result = Review([], [_code(one, one.symptoms[0]) for one in wrong])
     if wrong:
-        details.append(("Problem", "\n".join(wording.wrong_entry(task.name, d) for d in wrong)))
+        _explain(result, task, wrong)
     if blank:
         rest = "" if wrong else " The rest is right."
-        details.append(("Note", f"Still to fill in: {', '.join(blank)}.{rest}"))
-    result = Review(details, [_code(one, one.symptoms[0]) for one in wrong])
-    if not wrong:
-        return result
-
-    slip = _slip(wrong[0])
-    known = _known_mistake(task, set(result.symptoms), len(wrong))
-    if not known and not slip:
-        nearby = {_code(one, value) for one in wrong for value in _digests_near(one)}
-        known = _known_mistake(task, nearby, len(wrong))
-    result.recognised = bool(known)
-    if slip and not known:
-        result.hint = f"{wording.entry(task.name, wrong[0].path)} {slip}"
-    else:
-        first_entry = str(wrong[0].path[0]) if wrong[0].path else ""
-        result.hint = known or task.entry_hints.get(first_entry, task.hint)
+        result.details.append(("Note", f"Still to fill in: {', '.join(blank)}.{rest}"))
     return result
+
+
+def _explain(result: Review, task: TaskKey, wrong: list[Difference]) -> None:
+    """A line for each wrong entry, and a hint about one of them."""
+    entries = dict(zip(result.symptoms, wrong, strict=True))
+    known = _known_mistake(task, set(entries), len(wrong))
+    if not known:
+        unexplained = [one for one in wrong if not _slip(one)]
+        entries = {_code(one, value): one for one in unexplained for value in _digests_near(one)}
+        known = _known_mistake(task, set(entries), len(wrong))
+
+    subject = entries[task.mistakes[known][0]] if known else wrong[0]
+    name = wording.entry(task.name, subject.path)
+    general = task.entry_hints.get(str(subject.path[0]) if subject.path else "", task.hint)
+    slip = _slip(subject)
+    result.hint = known or (f"{name} {slip}" if slip else general)
+    result.recognised = bool(known)
+
+    lines = [wording.wrong_entry(task.name, one) for one in wrong]
+    for index, one in enumerate(wrong):
+        if one is not subject and (slip := _slip(one)):
+            lines[index] += f" It {slip}"
+    result.details.append(("Problem", "\n".join(lines)))
+    if len(wrong) > 1 and (known or task.entry_hints):
+        result.details.append(("Note", f"The hint is about {name}."))
 
 
 def _code(difference: Difference, symptom: str) -> str:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from forestcourse.grader.mark.patterns import Between, Difference, OneOf, differences, is_number
+from forestcourse.grader.mark.plain import as_array
 
 MOST = 0.8  # a relation must hold on this share of the wrong results
 NO_RETURN = "Your code returned None. Is a `return` missing? Printing a value does not return it."
@@ -240,8 +241,7 @@ def _sizes(inputs: dict[str, Any]) -> Iterator[tuple[str, float]]:
     for name, value in inputs.items():
         if is_number(value):
             yield name, value
-        elif isinstance(value, list | np.ndarray) and np.ndim(np.array(value, object)):
-            array = np.array(value, object)
+        elif isinstance(value, list | np.ndarray) and (array := as_array(value)).ndim:
             yield f"len({name})", len(array)
             for axis in range(1, array.ndim):
                 yield f"{name}.shape[{axis}]", array.shape[axis]

@@ -62,6 +62,11 @@ def closest_mistake(task: TaskKey, symptoms: Symptoms) -> Match | None:
     return Match(alike[0], is_sure=False) if len(alike) == 1 else None
 
 
+def keeps_the_planted_bug(task: TaskKey, symptoms: Symptoms) -> bool:
+    still_there = symptoms.every.intersection(task.untouched)
+    return bool(still_there) and len(still_there) >= LIKELY * len(task.untouched)
+
+
 def _likeness(symptoms: Symptoms, known: list[str]) -> float:
     return len(symptoms.every.intersection(known)) / len(symptoms.every.union(known))
 

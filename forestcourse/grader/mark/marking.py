@@ -10,7 +10,7 @@ from forestcourse.grader.key import Key, TaskKey, fresh_case, public_functions, 
 from forestcourse.grader.mark import answers, traits, wording
 from forestcourse.grader.mark.diagnosis import NO_RETURN, Miss, diagnose
 from forestcourse.grader.mark.error_hints import meaning_of
-from forestcourse.grader.mark.known_mistakes import Symptoms, closest_mistake
+from forestcourse.grader.mark.known_mistakes import Symptoms, closest_mistake, keeps_the_planted_bug
 from forestcourse.grader.mark.patterns import Clue, Difference, differences
 from forestcourse.grader.mark.plain import decode, plain
 from forestcourse.grader.run.attempt import BLANK, Message, request_for
@@ -221,8 +221,12 @@ def _choose_hint(
     if match and first.status != STOPPED and (first.real or not observed or symptoms.telling):
         mark.hint, mark.recognised = match.hint, True
         mark.details.append(("Note", f"{wording.ONLY_LIKELY} {observed}".strip()))
+    elif first.status == WRONG and keeps_the_planted_bug(task, symptoms):
+        mark.hint = f"{wording.STILL_THERE} {task.hint}".strip()
     elif observed or first.status != WRONG:  # the task's hint would distract from an error
         mark.hint = observed
+        if first.real and (task.untouched or isinstance(first.real[0].expected, dict)):
+            mark.hint = f"{observed} {task.hint}".strip()  # there the cause lies further back
     elif first.real and first.real[0].expected is True and wording.fact_of(task, first.real[0]):
         mark.hint = f"{wording.untrue(wording.fact_of(task, first.real[0]))} {task.hint}".strip()
     else:

@@ -41,6 +41,11 @@ def plain(value: Any) -> Any:
     raise NotPlain(type(value).__name__)
 
 
+def as_array(value: Any) -> np.ndarray:
+    """An array of the value's entries, even if its rows differ in length."""
+    return np.array(plain(value), object)
+
+
 def _hashable(name: Any) -> Any:
     return tuple(map(_hashable, name)) if isinstance(name, list | tuple) else name
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from forestcourse.grader.key import TaskKey, fresh_case, visible
 from forestcourse.grader.mark.patterns import is_number
+from forestcourse.grader.mark.plain import as_array
 
 FEWEST_CASES = 8  # among fewer, some general trait fits by accident
 
@@ -41,7 +42,7 @@ def _traits_of(value: Any) -> Iterator[str]:
         yield from (f"is {'' if value == usual else 'not '}{usual}" for usual in (0, 1))
     elif isinstance(value, list | np.ndarray):
         yield "is a list, not an array" if isinstance(value, list) else "is an array, not a list"
-        array = np.array(value, object)
+        array = as_array(value)
         if array.ndim == 2:
             yield f"has {'one column' if array.shape[1] == 1 else 'several columns'}"
             if array.shape[0] != array.shape[1]:

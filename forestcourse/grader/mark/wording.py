@@ -13,6 +13,7 @@ Rows = list[tuple[str, str]]
 LONGEST_VALUE = 600
 FITS_ON_A_LINE = 80
 ONLY_LIKELY = "Your results fit the hint below only in part, so there may be more to it."
+STILL_THERE = "Your edit changes some results, but most of the old wrong ones are still there."
 COMPARE_THE_FORM = (
     "Compare what you return with the task's example: how many parts it has, their order, and "
     "whether each is a number, a name or a list."
