@@ -445,7 +445,7 @@ def is_tied(X, y, weights, max_depth, min_weight):
 
 @assignment.task(
     uses=["threshold_gains", "best_split"],
-    hint="Find the first node that differs. Does it have exactly the keys in the contract, and "
+    hint="Find the first node that differs. Does it have exactly the keys in the task, and "
     "the rows that you meant it to get?",
 )
 def grow(rng):

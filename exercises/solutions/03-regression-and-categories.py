@@ -390,7 +390,7 @@ best_cut.wrong(
     "low.sum() > (~low).sum()",
 )
 best_cut.wrong(
-    "With no missing rows, both directions save the same. The contract then chooses by the "
+    "With no missing rows, both directions save the same. The task then chooses by the "
     "weights of the sides.",
     "weights[low].sum() > weights[~low].sum()",
     "False",
