@@ -114,12 +114,13 @@ class Lab:
         self.wait_for_kernel()
 
     def open(self, name):
-        """Open a notebook at the top of the learner's folder."""
+        """Open a file at the top of the learner's folder."""
         self.page.locator(".jp-BreadCrumbs-home").click()
         self.page.locator("[data-command='filebrowser:refresh']").click()
         self.files.filter(has_text=name).dblclick()
         expect(self.tab(name)).to_have_attribute("aria-selected", "true")
-        self.wait_for_kernel()
+        if name.endswith(".ipynb"):
+            self.wait_for_kernel()
 
     def reload(self, name):
         self.page.goto(f"{self.server}/lab/tree/{quote(name)}")
@@ -134,7 +135,7 @@ class Lab:
 
     def menu(self, name, item):
         self.page.get_by_role("menuitem", name=name, exact=True).click()
-        self.page.get_by_role("menuitem", name=item).first.click()
+        self.page.locator(".lm-Menu").get_by_text(item, exact=True).click()
 
     def save(self, path, text):
         self.page.keyboard.press("ControlOrMeta+s")
@@ -220,6 +221,8 @@ def test_an_untrusted_notebook_shows_one_frame_and_no_key(lab, half_run, copy):
     notebook.cells = [cell for cell in notebook.cells if "course-" in str(cell.get("outputs"))]
     nbformat.write(notebook, copy / "from a friend.ipynb")
     lab.open("from a friend.ipynb")
+    # The trusted lesson in the next tab would lend this one its style sheets.
+    lab.page.locator(".jp-OutputArea style").evaluate_all("all => all.forEach(s => s.remove())")
     explorable = lab.document.locator(".course-explorable")
     explorable.scroll_into_view_if_needed()
     expect(explorable.get_by_role("slider")).to_be_disabled()
@@ -238,10 +241,12 @@ def test_an_untrusted_notebook_shows_one_frame_and_no_key(lab, half_run, copy):
 def test_work_from_the_clone_is_there_and_can_be_checked(lab, copy, first_edition):
     assert (copy / ASSIGNMENT).read_bytes() == first_edition("solved/ana.ipynb")
     lab.follow("Assignment 1")
+    lab.menu("Edit", "Clear Outputs of All Cells")
+    expect(lab.document.locator(".jp-OutputArea-output")).to_have_count(0)
     lab.menu("Run", "Run All Cells")
-    expect(lab.document.locator(".jp-OutputArea-output").last).to_contain_text(
-        "15 of 15", timeout=PATIENCE * 1000
-    )
+    total = lab.cells.nth(first_cell(copy / ASSIGNMENT, lambda cell: cell.source == "check()"))
+    total.scroll_into_view_if_needed()
+    expect(total).to_contain_text("15 of 15", timeout=PATIENCE * 1000)
 
 
 def test_the_clone_stays_clean_and_an_update_leaves_work_alone(
@@ -258,8 +263,8 @@ def test_the_clone_stays_clean_and_an_update_leaves_work_alone(
     assert "course-explorable" in (copy / LESSON).read_text("utf-8")
     assert "A correction." not in (copy / LESSON).read_text("utf-8")
 
-    lab.tab("Welcome.md").click()
-    lab.menu("File", "from Disk")
+    lab.tab("Welcome.md").locator(".lm-TabBar-tabCloseIcon").click()
+    lab.open("Welcome.md")
     expect(lab.document.get_by_role("link", name="99. Brand new")).to_be_visible()
     line = lab.document.get_by_role("listitem").filter(has_text="3. Growing a tree")
     line.get_by_role("link", name="new version").click()
