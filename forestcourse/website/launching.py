@@ -33,14 +33,14 @@ FROM_A_FOLDER = [
 IS_IT_INSTALLED = """\
 # This notebook needs the course's package, forestlib, which also brings the data.
 # This cell only checks that it is there.
-from importlib.util import find_spec
-
-if find_spec("forestcourse") is None:
+try:
+    import forestcourse.errors
+except ModuleNotFoundError:
     raise ModuleNotFoundError(
         "The course is not installed in this Python. "
         "Run this in a new cell, then restart the kernel:\\n"
         {advice}
-    )"""
+    ) from None"""
 
 
 def repository(config: Config) -> tuple[str, str] | None:
