@@ -28,7 +28,8 @@ def add_to_assignment(notebook: NotebookNode, assignment: Assignment) -> None:
     ladders = {task.name: task.ladder for task in assignment.key.tasks}
     remaining = iter([cell for cell in notebook.cells if cell.cell_type == "code"])
     for number, cell in enumerate(assignment.cells):
-        shown = next(one for one in remaining if one.source == cell.source)  # the book adds some
+        # The book adds cells, and a learner's copy puts a comment at the top of some.
+        shown = next(one for one in remaining if one.source.endswith(cell.source))
         shown.metadata.tags = [*shown.metadata.get("tags", []), f"inpage-{number}"]
         if cell.task and ladders[cell.task]:
             _insert_after(notebook, shown, _ladder(ladders[cell.task]))

@@ -8,6 +8,7 @@ from typing import Any
 
 from forestcourse.grader.key import Key, read_key
 from forestcourse.grader.run.cells import defines
+from forestcourse.lab.learner_notebook import as_written, for_learner
 from forestcourse.notebooks import read
 from forestcourse.website.inpage.needs import missing_packages, needs_of_cells
 from forestcourse.website.inpage.roles import role_of
@@ -43,13 +44,9 @@ class Assignment:
 
     def for_page(self, first_cell: str) -> dict[str, Any]:
         """`first_cell` goes in front of a download, and is no part of the page."""
-        notebook = read(self.path)
-        for cell in notebook.cells:
-            if cell.cell_type == "code":
-                cell.update(outputs=[], execution_count=None)
         return {
             "name": self.key.assignment,
-            "notebook": notebook,
+            "notebook": for_learner(read(self.path)),
             "cells": [asdict(cell) for cell in self.cells],
             "firstCell": first_cell,
         }
@@ -64,7 +61,8 @@ def read_assignment(path: Path) -> Assignment | None:
     if path.suffix != ".ipynb" or not key_path(path).is_file():
         return None
     key = read_key(key_path(path))
-    sources = [cell.source for cell in read(path).cells if cell.cell_type == "code"]
+    notebook = as_written(read(path))
+    sources = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
     cells = []
     for source, needs in zip(sources, needs_of_cells(sources), strict=True):
         role = role_of(source)

@@ -39,7 +39,8 @@ export async function upload(work, file, python, output) {
   const question = `Replace your work in this page on ${replaced.join(", ")} with ${file.name}'s?`;
   if (replaced.length && !confirm(question)) return refuse("You kept your work.");
 
-  const known = [work.firstCell, ...work.ownCells.code().map(({ source }) => source.trim())];
+  const present = [{ source: work.firstCell }, ...work.notebook.cells, ...work.ownCells.code()];
+  const known = present.map(({ source }) => source.trim());
   const extras = found.extras.filter((source) => !known.includes(source.trim()));
   for (const { cell, source } of changes) cell.source = source;
   for (const source of extras) work.ownCells.add(source);
