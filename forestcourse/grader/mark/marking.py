@@ -23,6 +23,13 @@ UNTOUCHED, BORROWED, STOPPED = "not attempted", "uses a library", "did not finis
 PARTLY_WRITTEN, REPLACED = "partly written", "replaced"
 DIFFERENCES_PER_CASE = 6
 WORDS_PER_ERROR = 6
+# Versions of Python word these errors differently, and a key must fit them all, the page's too.
+REWORDED = {
+    r"^[a-z ]*(division|modulo) by zero$": "float division by zero",
+    r"^expected a (positive|nonnegative) input.*": "math domain error",
+    r"^(min|max)\(\) iterable argument is empty$": r"\1() arg is an empty sequence",
+    r"^cannot use .* \((unhashable type: .*)\)$": r"\1",
+}
 RUNAWAY = (OutOfTime.__name__, MemoryError.__name__)
 
 
@@ -291,6 +298,8 @@ def _error(task: TaskKey, index: int, outcome: Message) -> _Failure:
 
 def _gist(error: str, message: str) -> str:
     """An error's type and first words, without the numbers that vary within one mistake."""
+    for pattern, standard in REWORDED.items():
+        message = re.sub(pattern, standard, message)
     return " ".join([error, *re.findall(r"[^\W\d]+", message)[:WORDS_PER_ERROR]])
 
 

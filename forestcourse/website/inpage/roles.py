@@ -22,8 +22,9 @@ def role_of(source: str) -> str:
     match statements:
         case [ast.Expr(ast.Call(ast.Name("check"), []))]:
             return "total"
-        case [ast.If(ast.Call(ast.Attribute(ast.Name("check"), "passed")), orelse=[])]:
-            return "experiment"
+        case [*before, ast.If(ast.Call(ast.Attribute(ast.Name("check"), "passed")), orelse=[])]:
+            if all(isinstance(statement, ast.Assign) for statement in before):
+                return "experiment"
     if statements and all(map(_asks_checker, statements)):
         return "check"
     return "given"

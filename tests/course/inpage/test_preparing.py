@@ -33,6 +33,7 @@ def test_the_nine_need_only_numpy_and_every_task_has_a_cell(each_of_nine):
         ("check('gini')  # marks it", "check"),
         ("check('gini')\ncheck.hint('gini', 2)", "check"),
         ("if check.passed('gini'):\n    print(1)", "experiment"),
+        ("needed = ['gini']\nif check.passed(*needed):\n    print(1)", "experiment"),
         ("x = 1\ncheck('gini')", "given"),
         ("def gini(:", "given"),
         ("# only a comment", "given"),
