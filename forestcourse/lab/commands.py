@@ -54,7 +54,8 @@ def _update(folder: Path, book: Path, worked_in: Sequence[Path]) -> None:
     _list("Your work was carried over to", changes.carried, folder)
     _list("Your work is as you left it. Beside it are new versions", changes.beside_work, folder)
     if changes.carried and book in worked_in and History(book).uncommitted():
-        print(f"To let `git pull` and `pytest` work again, run `git stash -u` in {book}")
+        print(f"To let `git pull` and `pytest` work again, run this in {book}:")
+        print("  git stash -u -- chapters exercises")
     print(flush=True)
 
 

@@ -8,10 +8,10 @@ from nbformat.v4 import new_markdown_cell
 
 HOW_TO_RUN_TAG = "how-to-run"
 HOW_TO_RUN = """\
-> **This lesson is waiting for you to run it.** Click here, then press **Shift+Enter** again and \
-again as you read. Each press runs one cell and moves to the next, and the results, figures and \
-quizzes appear as you go. A grey line that starts with `#` is folded code: run it like any other \
-cell, or click it to look inside.
+> **This lesson is waiting for you to run it.** Click the very first cell, then press \
+**Shift+Enter** again and again as you read. Each press runs one cell and moves to the next, and \
+the results, figures and quizzes appear as you go. A grey line that starts with `#` is folded \
+code: run it like any other cell, or click it to look inside.
 >
 > Coming back, or stopped by a `NameError`? Click the cell that you have reached, and choose \
 **Run ▸ Run All Above Selected Cell** in the menu."""

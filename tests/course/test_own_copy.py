@@ -144,7 +144,9 @@ def test_whatever_happens_work_stays_put_and_the_newest_version_is_there(tmp_pat
 
 
 @pytest.mark.parametrize(
-    "commands", [[], ["add --all"], ["stash -u"], ["add --all", "stash"]], ids=str
+    "commands",
+    [[], ["add --all"], ["stash -u"], ["stash -u -- chapters exercises"], ["add --all", "stash"]],
+    ids=str,
 )
 def test_work_in_a_clone_is_carried_over_once(clone, copy, commands, write_notebook):
     own = write_notebook(clone.folder / "Sem título.ipynb", "my own")
