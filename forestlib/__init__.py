@@ -1,6 +1,7 @@
 """Decision trees, forests and boosting: small enough to read, with scikit-learn's interface."""
 
 from forestlib.adaboost import AdaBoostClassifier as AdaBoostClassifier
+from forestlib.adaboost_regression import AdaBoostRegressor as AdaBoostRegressor
 from forestlib.bagging import BaggingClassifier as BaggingClassifier
 from forestlib.bagging import BaggingRegressor as BaggingRegressor
 from forestlib.boosting import GradientBoostingClassifier as GradientBoostingClassifier

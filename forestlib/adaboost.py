@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from sklearn.metrics import accuracy_score
 
 from forestlib import cart, ensemble, losses
 from forestlib._engine import threads
@@ -30,7 +31,7 @@ def reweigh(weight: Array, wrong: Array, say: float) -> Array:
     return weight / weight.sum()
 
 
-class AdaBoostClassifier(StagedClassifier):
+class AdaBoostClassifier(StagedClassifier, ensemble.HasMembers):
     """A weighted vote among weak classifiers fitted in turn (the SAMME algorithm).
 
     For two classes `decision_function` runs from -2 to 2, as in scikit-learn. `predict_proba`
@@ -68,11 +69,13 @@ class AdaBoostClassifier(StagedClassifier):
     learning_rate: float = param(1.0, number(0, 1000, above=True))
     verbose: int = param(0, integer(0))
 
+    def _template(self) -> Any:
+        return (
+            cart.DecisionTreeClassifier(max_depth=1) if self.estimator is None else self.estimator
+        )
+
     def _fit(self, training: base.Training) -> None:
-        weak = self.estimator
-        if weak is None:
-            weak = cart.DecisionTreeClassifier(max_depth=1)
-        recipe = ensemble.recipe_for(self, weak, training)
+        recipe = ensemble.recipe_for(self, self._template(), training)
         self._own_trees = isinstance(recipe, ensemble.OwnTrees)
         fit_member = recipe.start()
         table = training.X if self._own_trees else training.table
@@ -106,6 +109,11 @@ class AdaBoostClassifier(StagedClassifier):
     def feature_importances_(self) -> Array:
         """The mean of the members' importances, weighted by their says."""
         return ensemble.mean_importances(self.estimators_, self.estimator_weights_)
+
+    def staged_score(self, X: Any, y: Any, sample_weight: Any = None) -> Iterator[float]:
+        """`score` after each round."""
+        for predicted in self.staged_predict(X):
+            yield accuracy_score(y, predicted, sample_weight=sample_weight)
 
     def _vote(self, member: Any, table: Any) -> Array:
         return ensemble.Voter(member, self._own_trees, self.classes_).vote(table)

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.base import is_classifier
 
 from forestlib import cart, losses
 from forestlib._engine.jit import Array
-from forestlib._engine.randomness import generator
 from forestlib._input import base, parameters
 from forestlib._input.parameters import FRACTION, how_many, integer, one_of, param
+from forestlib.ensemble import HasMembers
 from forestlib.losses import CurrentLoss
 from forestlib.rounds import Booster, Rows
 from forestlib.sampling import draw, draw_seeds, times_drawn
@@ -33,37 +34,62 @@ def boost_once(
     return member
 
 
-class GradientBoosting(Booster, cart.TreeParameters):
+class RoundLosses(NamedTuple):
+    in_bag: float
+    left_out_before: float
+    left_out_after: float
+
+
+class GradientBoosting(HasMembers, Booster, cart.TreeParameters):
     n_estimators: int = param(100, integer(1))
     subsample: float = param(1.0, FRACTION)
     max_depth: int | None = 3
 
     def _fit(self, training: base.Training) -> None:
-        rng = generator(self.random_state)
-        validation = None
-        if self.n_iter_no_change is not None:
-            training, validation = self._hold_out(training, rng)
-        self.estimators_: Any = []
-        self.train_score_: Any = []
-        self._boost(training, validation, self.n_estimators, rng)
+        # A warm start begins with the rounds that there are.
+        self.estimators_: Any = list(vars(self).get("estimators_", []))
+        n_earlier = len(self.estimators_)
+        parameters.require_more("n_estimators", self.n_estimators, n_earlier)
+        hold_out = self.n_iter_no_change is not None
+        self._round_losses: list[RoundLosses] = []
+        self._boost(training, self.n_estimators - n_earlier, None, hold_out, history=[])
         self.estimators_ = np.array(self.estimators_)
-        self.train_score_ = self._loss.reported_factor * np.array(self.train_score_)
         self.n_estimators_ = len(self.estimators_)
 
-    def _rounds(self, rows: Rows, rng: Array) -> Iterator[list[Tree]]:
-        template = cart.DecisionTreeRegressor._like(self)._for_table_of(self)
+        new = self._loss.reported_factor * np.reshape(vars(self).pop("_round_losses"), (-1, 3))
+        in_bag, left_out_before, left_out = new.T
+        self.train_score_ = self._extended("train_score_", in_bag)
+        if self.subsample < 1:
+            self.oob_scores_ = self._extended("oob_scores_", left_out)
+            self.oob_improvement_ = self._extended("oob_improvement_", left_out_before - left_out)
+            self.oob_score_ = self.oob_scores_[-1]
+
+    def _extended(self, name: str, new: Array) -> Array:
+        """An attribute with one entry for each round, after any that a warm start kept."""
+        n_earlier = self.n_estimators_ - len(new)
+        earlier = np.append(vars(self).get(name, []), np.full(n_earlier, np.nan))
+        return np.append(earlier[:n_earlier], new)
+
+    def _template(self) -> cart.DecisionTreeRegressor:
+        return cart.DecisionTreeRegressor._like(self)
+
+    def _rounds(self, rows: Rows, n_rounds: int, rng: Array) -> Iterator[list[Tree]]:
+        template = self._template()._for_table_of(self)
         fit_copy = template._copier(template._code(rows.X), len(rows.y))
-        for _ in range(self.n_estimators):
+        for _ in range(n_rounds):
             in_bag = self._subsample(rows, rng)
             # With many classes, each has its own output F and its own tree.
             current = self._loss.for_each_output(rows.y, rows.raw, in_bag.weight)
             seeds = draw_seeds(len(current), rng)
+            left_out = rows._replace(weight=rows.weight - in_bag.weight)
+            before = left_out.mean_loss(self._loss)
             members = []
             for F, loss, seed in zip(rows.raw, current, seeds, strict=True):
                 fit_tree = partial(fit_copy, weight=in_bag.weight, seed=seed)
                 members.append(boost_once(rows.X, F, loss, fit_tree, self.learning_rate))
             self.estimators_.append(members)
-            self.train_score_.append(in_bag.mean_loss(self._loss))
+            after = left_out.mean_loss(self._loss)
+            self._round_losses.append(RoundLosses(in_bag.mean_loss(self._loss), before, after))
             yield [member.tree_ for member in members]
 
     def _subsample(self, rows: Rows, rng: Array) -> Rows:
@@ -75,7 +101,13 @@ class GradientBoosting(Booster, cart.TreeParameters):
         return rows._replace(weight=rows.weight * times_drawn(sample, n_rows))
 
     def _trees(self) -> list[Tree]:
-        return [member.tree_ for member in self.estimators_.flat]
+        return [member.tree_ for member in np.ravel(self.estimators_)]
+
+    def apply(self, X: Any) -> Array:
+        """The leaf that each row reaches in each round and, for a classifier, each tree of it."""
+        X = self._encode(X)
+        leaves = np.column_stack([tree.apply(X) for tree in self._trees()])
+        return leaves.reshape(-1, *self.estimators_.shape) if is_classifier(self) else leaves
 
     @property
     def feature_importances_(self) -> Array:
@@ -104,6 +136,8 @@ class GradientBoostingClassifier(StagedClassifier, GradientBoosting):
         Stop once this many rounds in a row fail to lower the held-out loss by `tol`.
     validation_fraction : float
         The fraction of rows held out for that.
+    warm_start : bool
+        Let `fit` keep the rounds that there are, and add more up to `n_estimators`.
     verbose : int
         Show a progress bar.
 
@@ -116,6 +150,9 @@ class GradientBoostingClassifier(StagedClassifier, GradientBoosting):
     train_score_ : array
         The mean loss of each round's rows after it. As in scikit-learn, squared error is not
         halved, and two classes' log loss is doubled.
+    oob_scores_, oob_improvement_ : array
+        With `subsample`, the same loss on the rows that sat each round out, and its fall in that
+        round.
 
     Examples
     --------

@@ -110,7 +110,8 @@ class DecisionTree(base.SingleTree, TreeParameters):
 
     def _for_table_of(self, owner: base.TableEstimator) -> Self:
         """A copy that knows the columns, and for a classifier the classes, of a fitted `owner`."""
-        names = ["n_features_in_", "feature_names_in_", "categories_", "_columns", "_schema"]
+        names = ["n_features_in_", "feature_names_in_", "n_outputs_", "categories_"]
+        names += ["_columns", "_schema"]
         if isinstance(self, base.Classifier):
             names += ["classes_", "n_classes_"]
         known = vars(owner)

@@ -4,14 +4,14 @@ Our own trees take a short cut, if each sees every column. The table is coded on
 and they predict from the encoded matrix. Any other member gets the user's table as it came.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.dummy import DummyClassifier
-from sklearn.utils.validation import has_fit_parameter
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from forestlib import cart
 from forestlib._engine.coding import CodedTable
@@ -19,6 +19,28 @@ from forestlib._engine.jit import Array
 from forestlib._input import base, tables
 
 FitMember = Callable[[Array, int], Any]  # from the rows' weights and a seed to a fitted member
+
+
+class HasMembers:
+    """Lets an ensemble be used as the list of its members: `len`, indexing and `for`."""
+
+    def __len__(self: Any) -> int:
+        return len(self.estimators_)
+
+    def __getitem__(self: Any, index: Any) -> Any:
+        return self.estimators_[index]
+
+    def __iter__(self: Any) -> Iterator[Any]:
+        return iter(self.estimators_)
+
+    def __bool__(self) -> bool:
+        return True  # or `if model:` would ask an unfitted model for its length
+
+    @property
+    def estimator_(self: Any) -> Any:
+        """The estimator that the members are copies of."""
+        check_is_fitted(self)
+        return self._template()
 
 
 class OwnTrees(NamedTuple):

@@ -3,11 +3,14 @@
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_matrix, hstack
 
 from forestlib import bagging, cart, ensemble
 from forestlib._engine.jit import Array
 from forestlib._input import base
-from forestlib._input.parameters import CLASS_WEIGHT, integer, param
+from forestlib._input.parameters import CLASS_WEIGHT, integer, one_of, param
+
+FOREST_CLASS_WEIGHT = CLASS_WEIGHT | one_of("balanced_subsample")
 
 
 class Forest(bagging.Bagging, cart.TreeParameters):
@@ -17,8 +20,15 @@ class Forest(bagging.Bagging, cart.TreeParameters):
 
     @property
     def estimator(self) -> cart.DecisionTree:
-        """The tree that is copied. Class weights act on the samples, not on it."""
-        return ensemble.kind_of_tree(self)._like(self)._copy(class_weight=None)
+        """The tree that is copied. Class weights act on the samples, unless each has its own."""
+        class_weight = "balanced" if self._balances_each_sample() else None
+        return ensemble.kind_of_tree(self)._like(self)._copy(class_weight=class_weight)
+
+    def _balances_each_sample(self) -> bool:
+        return vars(self).get("class_weight") == "balanced_subsample"
+
+    def _weigh_classes(self, y: Array, weight: Array) -> Array:
+        return weight if self._balances_each_sample() else super()._weigh_classes(y, weight)
 
     def _template(self) -> cart.DecisionTree:
         return self.estimator
@@ -34,13 +44,20 @@ class Forest(bagging.Bagging, cart.TreeParameters):
         leaves = [member.tree_.apply(X) for member in self.estimators_]
         return np.column_stack(leaves)
 
+    def decision_path(self, X: Any) -> tuple[csr_matrix, Array]:
+        """The trees' decision paths side by side, and the column at which each one starts."""
+        X = self._encode(X)
+        paths = [member.tree_.decision_path(X) for member in self.estimators_]
+        return hstack(paths, format="csr"), np.cumsum([0] + [path.shape[1] for path in paths])
+
 
 class RandomForestClassifier(base.Classifier, Forest):
     """Bagged trees, in which each node tries only a few features drawn at random.
 
     `max_features` is how many: the square root of their number by default. The other parameters
     are those of `DecisionTreeClassifier`, for each tree, and of `BaggingClassifier`, without
-    `splitter`, `ccp_cost` and `estimator`.
+    `splitter`, `ccp_cost`, `estimator` and `bootstrap_features`. `class_weight` may also be
+    "balanced_subsample", which evens out the classes in each tree's own sample.
 
     Examples
     --------
@@ -52,7 +69,7 @@ class RandomForestClassifier(base.Classifier, Forest):
 
     criterion: str = param("gini", cart.CLASS_CRITERIA)
     max_features: float | str | None = "sqrt"
-    class_weight: dict | str | None = param(None, CLASS_WEIGHT)
+    class_weight: dict | str | None = param(None, FOREST_CLASS_WEIGHT)
     voting: str = param("soft", bagging.VOTING)
 
 
@@ -92,7 +109,7 @@ class ExtraTreesClassifier(base.Classifier, Forest):
     bootstrap: bool = False
     criterion: str = param("gini", cart.CLASS_CRITERIA)
     max_features: float | str | None = "sqrt"
-    class_weight: dict | str | None = param(None, CLASS_WEIGHT)
+    class_weight: dict | str | None = param(None, FOREST_CLASS_WEIGHT)
     voting: str = param("soft", bagging.VOTING)
 
 

@@ -15,8 +15,8 @@ from forestlib._engine.histograms import new_pool
 from forestlib._engine.jit import Array
 from forestlib._engine.randomness import generator
 from forestlib._engine.shards import Gradients, new_shards, shards_for
-from forestlib._input import base, parameters, targets
-from forestlib._input.constraints import read_directions
+from forestlib._input import base, parameters
+from forestlib._input.column_options import declare_categories, read_directions
 from forestlib._input.parameters import FRACTION, NONE, integer, one_of, param
 from forestlib.growth.best_bin import NewtonRules
 from forestlib.growth.leafwise import HistogramGrower
@@ -29,7 +29,9 @@ MANY_ROWS = 10_000  # above this many rows "auto" stops early; above this many c
 LEAST_L2 = 1e-15  # so that a leaf whose H is zero divides by something
 # Finishing the smaller child first halves the rows with each histogram that is kept waiting.
 SLOTS_WITHOUT_LEAF_LIMIT = 32
-CONSTRAINTS = parameters.Rule("a dict or a list", lambda value: hasattr(value, "__len__")) | NONE
+BY_COLUMN = (
+    parameters.Rule("given column by column", lambda value: hasattr(value, "__len__")) | NONE
+)
 REGRESSION_LOSSES = one_of("squared_error", "absolute_error", "quantile", "poisson")
 
 
@@ -41,7 +43,8 @@ class HistGradientBoosting(Booster):
     l2_regularization: float = param(0.0, parameters.number(0))
     max_features: float = param(1.0, FRACTION)
     max_bins: int = param(255, integer(2, 255))
-    monotonic_cst: Any = param(None, CONSTRAINTS)
+    monotonic_cst: Any = param(None, BY_COLUMN)
+    categorical_features: Any = param("from_dtype", BY_COLUMN)
     early_stopping: bool | str = param("auto", one_of(True, False, "auto"))
     n_iter_no_change: int = param(10, integer(1))
     tol: float = 1e-7
@@ -64,7 +67,7 @@ class HistGradientBoosting(Booster):
 
         If this fails or is interrupted, the model stays as it was.
         """
-        fresh = self._unfitted_copy()
+        fresh = self._working_copy()
         training = fresh._read_training(X, y, sample_weight)
         training = training._replace(weight=fresh._weigh_classes(training.y, training.weight))
         validation = None
@@ -78,29 +81,35 @@ class HistGradientBoosting(Booster):
             raise ValueError("Give both X_val and y_val, or neither.")
         if not self.early_stopping:
             raise ValueError("X_val and y_val are for early stopping, but early_stopping is False.")
-        X = self._encode(X)
-        y = targets.one_per_row("y_val", y, len(X))
-        weight = targets.read_weights(sample_weight, len(X), "sample_weight_val")
-        if not isinstance(self, base.Classifier):
-            return base.Training(X, targets.finite_numbers("y_val", y), weight, table=None)
-        y = targets.known_class_indices("y_val", y, self.classes_)
-        if "class_weight_" in vars(self):  # stop by the loss that is being minimised
-            weight = weight * self.class_weight_[y]
-        return base.Training(X, y, weight, table=None)
+        validation = self._read_like_training(X, y, sample_weight, suffix="_val")
+        if "class_weight_" not in vars(self):
+            return validation
+        # Stop by the loss that is being minimised.
+        return validation._replace(weight=validation.weight * self.class_weight_[validation.y])
+
+    def _with_declared_categories(self, table: Any) -> Any:
+        return declare_categories(self.categorical_features, table)
 
     def _fit_and_validate(self, training: base.Training, validation: base.Training | None) -> None:
-        rng = generator(self.random_state)
         wants_to_stop = self.early_stopping
         if wants_to_stop == "auto":
             wants_to_stop = bool(np.count_nonzero(training.weight) > MANY_ROWS)
-        if validation is None and wants_to_stop:
-            training, validation = self._hold_out(training, rng)
-        self.do_early_stopping_ = validation is not None
-        self.trees_: list[list[Tree]] = []
-        self.train_score_: Any = []
-        self.validation_score_ = -self._boost(training, validation, self.max_iter, rng)
+        hold_out = validation is None and bool(wants_to_stop)
+        self.do_early_stopping_ = hold_out or validation is not None
+
+        # A warm start begins with the rounds and the scores that there are.
+        self.trees_: list[list[Tree]] = list(vars(self).get("trees_", []))
+        self.train_score_: Any = list(vars(self).get("train_score_", []))
+        history = [-score for score in vars(self).get("validation_score_", [])]
+        parameters.require_more("max_iter", self.max_iter, len(self.trees_))
+        n_rounds = self.max_iter - len(self.trees_)
+        history = self._boost(training, n_rounds, validation, hold_out, history)
+
+        self.validation_score_ = -np.array(history)
         self.train_score_ = np.array(self.train_score_)
         self.n_iter_ = len(self.trees_)
+        is_categorical = np.array([names is not None for names in self.categories_])
+        self.is_categorical_ = is_categorical if is_categorical.any() else None
 
     def _grower(self, bins: Bins, n_threads: int) -> HistogramGrower:
         """The parameters as plain numbers, and the memory that growing a tree needs."""
@@ -127,7 +136,7 @@ class HistGradientBoosting(Booster):
         n_slots = SLOTS_WITHOUT_LEAF_LIMIT if limit is None else n_leaves
         return HistogramGrower(tree, shards, rules, new_pool(bins, n_slots, len(tree.nodes)))
 
-    def _rounds(self, rows: Rows, rng: Array) -> Iterator[list[Tree]]:
+    def _rounds(self, rows: Rows, n_rounds: int, rng: Array) -> Iterator[list[Tree]]:
         """Threads share out the classes or, if a round has one tree, its rows."""
         n_outputs = len(rows.raw)
         n_jobs = effective_n_jobs(self.n_jobs) if rows.X.size > MANY_ROWS else 1
@@ -145,8 +154,9 @@ class HistGradientBoosting(Booster):
                 self._take_own_steps(tree, rows)
             return tree
 
-        self._record_training_score(rows)
-        for _ in range(self.max_iter):
+        if not self.train_score_:
+            self._record_training_score(rows)
+        for _ in range(n_rounds):
             derivatives.update(self._loss, rows.y, rows.raw, rows.weight, n_jobs)
             seeds = draw_seeds(n_outputs, rng)
             self.trees_.append(threads.in_threads(add_tree, range(n_outputs), n_jobs))
@@ -192,6 +202,11 @@ class HistGradientBoostingClassifier(StagedClassifier, HistGradientBoosting):
         may only fall, and 0 if it is free. Not for more than two classes.
     max_bins : int
         The most bins for a numeric feature. Missing cells and each category get their own.
+    categorical_features : list or "from_dtype"
+        More columns to read as categories, by name, by position or as a mask. Text and `category`
+        columns always are.
+    warm_start : bool
+        Let `fit` keep the rounds that there are, and add more up to `max_iter`.
     early_stopping : bool or "auto"
         Hold out `validation_fraction` of the rows, and stop once `n_iter_no_change` rounds in a
         row fail to lower their loss by `tol`. "auto" does so above 10,000 rows. If `fit` is given

@@ -9,6 +9,7 @@ from scipy.sparse import issparse
 from forestlib import losses
 from forestlib._engine import threads
 from forestlib._engine.jit import Array, read_only
+from forestlib._engine.randomness import generator
 from forestlib._input import base, parameters
 from forestlib._input.parameters import NONE, integer, number, param
 from forestlib.sampling import draw
@@ -26,7 +27,11 @@ class Rows(NamedTuple):
     raw: Array
 
     def mean_loss(self, loss: losses.Loss) -> float:
-        return (loss.per_row(self.y, self.raw) * self.weight).sum() / self.weight.sum()
+        """NaN if no row has any weight."""
+        total_weight = self.weight.sum()
+        if total_weight == 0:
+            return np.nan
+        return (loss.per_row(self.y, self.raw) * self.weight).sum() / total_weight
 
 
 def select(data: base.Training, kept: Array) -> base.Training:
@@ -66,12 +71,13 @@ class Booster(base.TableEstimator):
     validation_fraction: float = param(0.1, parameters.PROPER_FRACTION)
     n_iter_no_change: Any = param(None, integer(1) | NONE)
     tol: float = param(1e-4, number(0))
+    warm_start: bool = param(False, parameters.FLAG)
     verbose: int = param(0, integer(0))
 
     def _new_loss(self) -> losses.Loss:
         raise NotImplementedError
 
-    def _rounds(self, rows: Rows, rng: Array) -> Iterator[list[Tree]]:
+    def _rounds(self, rows: Rows, n_rounds: int, rng: Array) -> Iterator[list[Tree]]:
         """Add one round after another to the model and to ``rows.raw``, and yield its trees."""
         raise NotImplementedError
 
@@ -79,38 +85,75 @@ class Booster(base.TableEstimator):
         """The trees of all rounds."""
         raise NotImplementedError
 
+    def _boost(
+        self,
+        training: base.Training,
+        n_rounds: int,
+        validation: base.Training | None,
+        hold_out: bool,
+        history: list[float],
+    ) -> list[float]:
+        """Add up to `n_rounds`, stopping if the validation loss stalls. Return its history."""
+        if not self._trees():
+            self._first_rng = generator(self.random_state)
+        # A warm start holds out the same rows again, and then draws on from where it stopped.
+        rng = vars(self).get("_first_rng", generator(self.random_state)).copy()
+        if hold_out:
+            training, validation = self._hold_out(training, rng)
+        training = select(training, training.weight > 0)
+        if self._trees():
+            self._resume(rng)
+        else:
+            self._start(training, rng)
+
+        held_out = None if validation is None else self._as_rows(validation)
+        if held_out is not None and not history:
+            history = [held_out.mean_loss(self._loss)]
+        rounds = self._rounds(self._as_rows(training), n_rounds, self._rng)
+        for trees in threads.with_progress(rounds, n_rounds, self.verbose):
+            self._check_steps(trees)
+            if held_out is not None:
+                held_out.raw[:] += self._change(trees, held_out.X)
+                history.append(held_out.mean_loss(self._loss))
+                if has_stalled(history, int(self.n_iter_no_change), self.tol):
+                    break
+        return history
+
     def _hold_out(self, data: base.Training, rng: Array) -> tuple[base.Training, base.Training]:
         """Part the rows into those to train on and those to stop by."""
         strata = data.y if isinstance(self, base.Classifier) else np.zeros(len(data.y), dtype=int)
         held_out = choose_held_out(strata, data.weight, self.validation_fraction, rng)
         return select(data, ~held_out), select(data, held_out)
 
-    def _boost(
-        self, training: base.Training, validation: base.Training | None, n_rounds: int, rng: Array
-    ) -> Array:
-        """Add rounds until there are enough or the validation loss stalls. Return those losses."""
-        training = select(training, training.weight > 0)
+    def _start(self, training: base.Training, rng: Array) -> None:
         self._loss: Any = self._new_loss()
         self._step = self.learning_rate
+        self._rng = rng
         self.baseline_ = self._loss.baseline(training.y, training.weight)
         self.n_trees_per_iteration_ = len(self.baseline_)
 
-        held_out = None if validation is None else self._at_baseline(validation)
-        history = [] if held_out is None else [held_out.mean_loss(self._loss)]
-        rounds = self._rounds(self._at_baseline(training), rng)
-        for trees in threads.with_progress(rounds, n_rounds, self.verbose):
-            steps = np.concatenate([tree.value for tree in trees])
-            if not np.abs(steps).max() < DIVERGED:
-                raise ValueError(f"Boosting diverged at learning_rate={self.learning_rate}.")
-            if held_out is not None:
-                held_out.raw[:] += self._change(trees, held_out.X)
-                history.append(held_out.mean_loss(self._loss))
-                if has_stalled(history, int(self.n_iter_no_change), self.tol):
-                    break
-        return np.array(history)
+    def _resume(self, rng: Array) -> None:
+        loss = self._new_loss()
+        if type(loss) is not type(self._loss):
+            raise ValueError("With warm_start, loss must stay as it was.")
+        if self._step == 0:
+            raise ValueError("A model fitted with learning_rate=0 cannot be started warm.")
+        self._loss = loss
+        self._rng = vars(self).get("_rng", rng).copy()
+        self.n_trees_per_iteration_ = len(self.baseline_)
 
-    def _at_baseline(self, data: base.Training) -> Rows:
+    def _check_steps(self, trees: list[Tree]) -> None:
+        steps = np.concatenate([tree.value for tree in trees])
+        if not np.abs(steps).max() < DIVERGED:
+            raise ValueError(f"Boosting diverged at learning_rate={self.learning_rate}.")
+        if self.learning_rate != self._step:  # predictions use the first fit's rate for every tree
+            for tree in trees:
+                tree.value *= self.learning_rate / self._step
+
+    def _as_rows(self, data: base.Training) -> Rows:
         raw = np.tile(self.baseline_[:, None], len(data.y))
+        if self._trees():
+            raw += self._step * Grove(self._trees()).total(data.X, len(raw), n_jobs=1).T
         return Rows(data.X, data.y, data.weight, raw)
 
     def _change(self, trees: list[Tree], X: Any) -> Array:

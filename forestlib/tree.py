@@ -132,6 +132,13 @@ class Tree:
             level = np.concatenate([left, left + 1])
         return levels
 
+    def compute_node_depths(self) -> Array:
+        """Each node's depth, counting the root as 1, as scikit-learn does here."""
+        depths = np.zeros(self.node_count, dtype=np.intp)
+        for depth, level in enumerate(self.levels(), start=1):
+            depths[level] = depth
+        return depths
+
     def splits(self) -> Array:
         """The nodes that ask a question, with every parent before its children."""
         reached = np.sort(np.concatenate(self.levels()))

@@ -58,7 +58,7 @@ class TableEstimator(BaseEstimator):
 
         If this fails or is interrupted, the model stays as it was.
         """
-        fresh = self._unfitted_copy()
+        fresh = self._working_copy()
         fresh._fit(fresh._read_training(X, y, sample_weight))
         return self._become(fresh)
 
@@ -70,20 +70,41 @@ class TableEstimator(BaseEstimator):
         """Check the parameters and the data, and learn the table's columns and classes."""
         self._check_parameters()
         table = self._as_table(X)
+        if "categories_" in vars(self):  # a warm start, which keeps the columns and classes
+            return self._read_like_training(table, y, sample_weight, training=True)
         n_rows, n_columns = table.shape
         self._columns = column_labels(table)
         is_named = set(map(type, self._columns)) == {str}
         header = table if is_named else np.empty((1, n_columns))
         validation.validate_data(self, header, y, skip_check_array=True)
         self.n_features_in_: int = n_columns
+        self.n_outputs_ = 1
         self.feature_names_in_: Array
 
         y = self._read_target(targets.one_per_row("y", y, n_rows))
         weight = targets.read_weights(sample_weight, n_rows)
         n_classes = vars(self).get("n_classes_", 0)
-        self._schema = tables.learn_schema(table, y, weight, n_classes, self._category_splits())
+        declared = self._with_declared_categories(table)
+        self._schema = tables.learn_schema(declared, y, weight, n_classes, self._category_splits())
         self.categories_ = self._schema.categories
         return Training(self._schema.encode(table, training=True), y, weight, table)
+
+    def _read_like_training(
+        self, X: Any, y: Any, sample_weight: Any, training: bool = False, suffix: str = ""
+    ) -> Training:
+        """Check more rows against the columns and classes that have been learned."""
+        matrix = self._encode(X, training)
+        y = targets.one_per_row("y" + suffix, y, matrix.shape[0])
+        weight = targets.read_weights(sample_weight, len(y), "sample_weight" + suffix)
+        if isinstance(self, Classifier):
+            y = targets.known_class_indices("y" + suffix, y, self.classes_)
+        else:
+            y = targets.finite_numbers("y" + suffix, y)
+        return Training(matrix, y, weight, X)
+
+    def _with_declared_categories(self, table: tables.Table) -> tables.Table:
+        """The table, with any columns that a parameter calls categories made so."""
+        return table
 
     def _category_splits(self) -> tables.Splits:
         """The estimator's own `category_splits`, or that of the trees that it is made of."""
@@ -122,8 +143,10 @@ class TableEstimator(BaseEstimator):
         twin.__dict__ = self.__dict__ | changes
         return twin
 
-    def _unfitted_copy(self) -> Self:
-        """A copy without the results of fitting, whose names end in "_"."""
+    def _working_copy(self) -> Self:
+        """A copy to fit. Unless it starts warm, it lacks old results, whose names end in "_"."""
+        if vars(self).get("warm_start"):
+            return self._copy()
         twin = object.__new__(type(self))
         twin.__dict__ = {name: value for name, value in vars(self).items() if name[-1] != "_"}
         return twin

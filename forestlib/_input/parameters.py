@@ -1,5 +1,6 @@
 """Saying what a parameter may be, where it is declared, and refusing anything else."""
 
+import warnings
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, fields, is_dataclass
 from numbers import Integral, Real
@@ -79,3 +80,11 @@ def how_many(amount: Any, total: int, rounding: Callable = np.floor) -> int:
         return total if amount is None else int(amount)
     named = {"sqrt": np.sqrt(total), "log2": np.log2(total)}
     return max(1, int(rounding(named[amount] if amount in named else amount * total)))
+
+
+def require_more(name: str, wanted: int, present: int) -> None:
+    """Check the size that a warm start is to grow to."""
+    if wanted < present:
+        raise ValueError(f"With warm_start, {name}={wanted} must be at least the {present} fitted.")
+    if wanted == present:
+        warnings.warn(f"With warm_start and the same {name}, nothing is added.", stacklevel=4)

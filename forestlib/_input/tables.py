@@ -61,7 +61,12 @@ def take_rows(table: Table, rows: Array) -> Table:
 
 
 def take_columns(table: Table, columns: Array) -> Table:
-    return table[:, columns] if issparse(table) else table.take(columns, axis=1)
+    if issparse(table):
+        return table[:, columns]
+    taken = table.take(columns, axis=1)
+    if isinstance(taken, pd.DataFrame) and not taken.columns.is_unique:  # one was taken twice
+        taken.columns = [f"{name} ({place})" for place, name in enumerate(taken.columns)]
+    return taken
 
 
 def holds_only_numbers(table: Table) -> bool:

@@ -1,8 +1,9 @@
-"""Reading `monotonic_cst`."""
+"""Reading the parameters that say something about each column."""
 
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from forestlib._engine.jit import Array
 from forestlib._input.columns import Ranked
@@ -37,3 +38,26 @@ def read_directions(given: Any, model: Any) -> Array:
             raise ValueError(f"monotonic_cst constrains {name!r}, whose categories have no order.")
         directions[place] = direction
     return directions
+
+
+def declare_categories(given: Any, table: Any) -> Any:
+    """The table, with the columns that `categorical_features` picks as unordered categories."""
+    if given is None or (isinstance(given, str) and given == "from_dtype"):
+        return table
+    frame = pd.DataFrame(table).copy(deep=False)
+    picked = np.asarray(given)
+    places = np.arange(frame.shape[1])
+    if picked.ndim == 1 and picked.dtype.kind in "OU" and np.isin(picked, frame.columns).all():
+        places = frame.columns.get_indexer(picked)
+    elif picked.dtype.kind == "b" and picked.shape == places.shape:
+        places = places[picked]
+    elif picked.ndim == 1 and picked.dtype.kind != "b" and np.isin(picked, places).all():
+        places = picked.astype(int)
+    else:
+        raise ValueError(
+            f"categorical_features must be names, positions or a mask of X's {len(places)} columns;"
+            f" got {given!r}."
+        )
+    for place in places:
+        frame.isetitem(place, frame.iloc[:, place].astype("category").cat.as_unordered())
+    return frame
