@@ -26,6 +26,7 @@ CLASSIFIERS, REGRESSORS = named("Classifier"), named("Regressor")
 CART, MULTIWAY, FORESTS = named("DecisionTree"), named("ID3", "C45"), named("Forest", "Extra")
 BAGGED, BOOSTED, HISTOGRAM = named("Bagging") + FORESTS, named("Boost"), named("Hist")
 BINARY = without(ALL, MULTIWAY)
+ALWAYS_SAMPLING = named("AdaBoostRegressor")  # no setting lets a member see every row
 
 
 def each(kinds):

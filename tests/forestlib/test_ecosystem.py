@@ -16,9 +16,7 @@ from .kit import ALL, CLASSIFIERS, HISTOGRAM, build, each, mixed_table, named, n
 
 WEIGHTS = "check_sample_weight_equivalence_on_{}_data"
 EXCUSES = {
-    **dict.fromkeys(
-        named("Bagging", "Forest", "AdaBoostR"), "repeated rows change the bootstrap's draws"
-    ),
+    **dict.fromkeys(named("Bagging", "Forest"), "repeated rows change the bootstrap's draws"),
     **dict.fromkeys(HISTOGRAM, "min_samples_leaf and the bins count rows, not weight"),
 }
 

@@ -17,6 +17,7 @@ from forestlib import (
 
 from .kit import (
     ALL,
+    ALWAYS_SAMPLING,
     BAGGED,
     BINARY,
     CART,
@@ -79,7 +80,7 @@ def test_at_a_cut_and_beside_it_an_ensemble_follows_its_threshold(kind):
     assert np.allclose(model.predict(X), [0, 0, 1])
 
 
-@each(without(REGRESSORS, RANDOM_CUTS))
+@each(without(REGRESSORS, RANDOM_CUTS + ALWAYS_SAMPLING))
 @pytest.mark.parametrize(("scale", "shift"), [(1e-9, 0), (1, 1e9), (1e99, 0), (1e-99, 0)])
 def test_the_target_s_units_do_not_move_the_cut(kind, scale, shift):
     y = np.array([0, 0, 0, 1, 1, 1, 1, 1]) * scale + shift
@@ -103,7 +104,7 @@ def test_constant_columns_do_not_use_up_the_draws(kind):
 
 
 # C4.5 and histogram boosting ask every split for some gain, and a stump cannot express XOR.
-@each(without(ALL, [C45Classifier, AdaBoostClassifier, *HISTOGRAM]))
+@each(without(ALL, [C45Classifier, AdaBoostClassifier, *HISTOGRAM, *ALWAYS_SAMPLING]))
 def test_xor_takes_four_leaves(kind):
     model = eager(kind)
     assert fits_exactly(model, [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
@@ -130,7 +131,7 @@ def test_a_tree_three_thousand_deep(kind):
         assert forestlib.prune_reduced_error(model, X[-2:], y[-2:]).get_n_leaves() == 3000
 
 
-@each(without(BINARY, CART))
+@each(without(BINARY, CART + ALWAYS_SAMPLING))
 def test_an_ensemble_of_trees_three_thousand_deep(kind):
     X, y = column(*range(3000)), np.arange(3000) % 2
     member = DecisionTreeClassifier() if kind is AdaBoostClassifier else None
@@ -140,7 +141,7 @@ def test_an_ensemble_of_trees_three_thousand_deep(kind):
     assert kind in HISTOGRAM or np.allclose(model.predict(X), y)  # which has only 255 bins
 
 
-@each(BINARY)
+@each(without(BINARY, ALWAYS_SAMPLING))
 @pytest.mark.parametrize("heavier", [0, 1])
 def test_a_missing_value_first_met_at_predict_goes_to_the_heavier_child(kind, heavier):
     # The heavier child is the one with fewer rows.

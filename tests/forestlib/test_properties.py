@@ -6,6 +6,7 @@ from sklearn.base import clone
 
 from .kit import (
     ALL,
+    ALWAYS_SAMPLING,
     BINARY,
     CART,
     CLASSIFIERS,
@@ -79,7 +80,7 @@ def test_each_row_gets_a_sound_answer_of_its_own(kind):
             assert y.min() - 1e-9 <= answers.min() <= answers.max() <= y.max() + 1e-9
 
 
-@each(without(ALL, named("Extra")))
+@each(without(ALL, named("Extra") + ALWAYS_SAMPLING))
 def test_only_the_order_of_a_feature_matters(kind):
     for model, frame, _, y, _ in cases(kind, 6, splitter="best", subsample=1, bootstrap=False):
         warped = frame.copy()
@@ -89,7 +90,7 @@ def test_only_the_order_of_a_feature_matters(kind):
         )
 
 
-@each([*CART, *MULTIWAY, *named("Ada"), *without(named("Gradient"), HISTOGRAM)])
+@each([*CART, *MULTIWAY, *named("AdaBoostC"), *without(named("Gradient"), HISTOGRAM)])
 def test_a_weight_is_a_number_of_copies(kind):
     for model, frame, _, y, weight in cases(kind, 8, min_samples_leaf=1, subsample=1):
         weight = weight + 1

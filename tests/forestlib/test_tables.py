@@ -10,6 +10,7 @@ from forestlib import BaggingClassifier, DecisionTreeClassifier, DecisionTreeReg
 
 from .kit import (
     ALL,
+    ALWAYS_SAMPLING,
     BINARY,
     CART,
     CLASSIFIERS,
@@ -79,7 +80,7 @@ def test_an_unseen_category_counts_as_missing(kind, names, saw_missing):
     assert all(np.array_equal(answer, missing) for answer in unseen)
 
 
-@each(BINARY)
+@each(without(BINARY, ALWAYS_SAMPLING))
 @pytest.mark.parametrize("names", ["abb", "abc"])
 def test_an_unseen_category_goes_to_the_heavier_child(kind, names):
     model = eager(kind, n_estimators=1, max_iter=1)
@@ -101,7 +102,7 @@ def test_bagging_subspaces_of_a_table_with_a_rarely_filled_text_column():
     assert model.score(cells, y) > 0.8
 
 
-@each(without(BINARY, named("Extra")))
+@each(without(BINARY, named("Extra") + ALWAYS_SAMPLING))
 def test_one_split_divides_thousands_of_categories(kind):
     rng = np.random.default_rng(0)
     codes = np.arange(9000) % 3000
