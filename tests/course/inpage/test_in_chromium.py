@@ -90,6 +90,7 @@ def test_running_and_checking_a_task(reader, reference):
     assert "What counts is the last, your own cell 1" in task.press("Check")
 
 
+@pytest.mark.slow
 def test_runaway_code_is_stopped_and_the_work_is_kept(reader, reference):
     tab = reader.open(PAGE)
     tab.task("by_hand").write(reference(FIRST).answers["by_hand"])
@@ -221,6 +222,7 @@ def test_uploads_ask_before_replacing_and_refuse_the_wrong_file(reader, referenc
         assert said in tab.upload(tmp_path / name)
 
 
+@pytest.mark.slow
 def test_python_that_does_not_arrive_is_reported_and_tried_again(reader):
     tab = reader.open(LESSON)
     reader.context.route("**/*.wasm", lambda route: route.fulfill(status=404))
@@ -280,6 +282,7 @@ def test_what_needs_other_packages_points_to_the_notebook(reader):
     expect(page.get_by_text(re.compile("This assignment needs .*pandas"))).to_be_visible()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_feedback_is_accessible_and_fits_a_phone(reader, theme):
     tab = reader.open(PAGE)

@@ -88,6 +88,7 @@ def go_offline(monkeypatch, folder):
     monkeypatch.setenv("npm_config_cache", str(folder / "npm"))
 
 
+@pytest.mark.slow
 def test_without_a_network_the_book_is_whole_and_says_so(write_book, tmp_path, monkeypatch):
     go_offline(monkeypatch, tmp_path)
     book = write_book(["01-impurity"])
