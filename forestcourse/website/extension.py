@@ -18,6 +18,7 @@ EXTENSIONS = [
     "forestcourse.website.api",
     "forestcourse.website.launching",
     "forestcourse.website.inpage.extension",
+    "forestcourse.website.slides.extension",
 ]
 
 

@@ -1,0 +1,1 @@
+"""A deck of slides for each lesson, cut from the lesson's own page."""
