@@ -22,6 +22,7 @@ CONTENTS = yaml.safe_load((BOOK / "_toc.yml").read_bytes())
 PAGES = [CONTENTS["root"]] + [
     page["file"] for part in CONTENTS["parts"] for page in part["chapters"]
 ]
+LESSONS = [name for name in PAGES if re.match(r"chapters/(\d|primer)", name)]
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True}
 DESKTOP = {"viewport": {"width": 1400, "height": 900}}
 LAPTOP = {"viewport": {"width": 1366, "height": 680}}
@@ -46,6 +47,12 @@ CUT_WITHOUT_A_SIGN = """() => [...document.querySelectorAll("article *")]
   .filter((box) => box.scrollWidth > box.clientWidth + 2 && !box.matches(".course-scrolls"))
   .map((box) => box.outerHTML.slice(0, 200))"""
 TOO_WIDE = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.textContent)"
+OVERFULL_SLIDES = """() => slides.filter((slide) => {
+  const body = slide.querySelector(".body");
+  const spills = body.scrollHeight > body.clientHeight + 1
+    || body.scrollWidth > body.clientWidth + 1;
+  return spills || parseFloat(getComputedStyle(body).fontSize) < 16;
+}).map((slide) => slides.indexOf(slide) + 1)"""
 TWO_FRAMES = "() => new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)))"
 
 expect.set_options(timeout=30_000)
@@ -146,6 +153,11 @@ def test_page(visit, site, name):
         assert_fits_a_laptop(page)
 
 
+def axe_violations(page):
+    violations = Axe().run(page).response["violations"]
+    return [(each["id"], node["html"]) for each in violations for node in each["nodes"]]
+
+
 def assert_fits_a_phone(page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     # The theme cuts off what is too wide for the article, where no scrolling can reach it.
@@ -167,8 +179,31 @@ def assert_fits_a_laptop(page):
 def test_axe_finds_nothing(visit, name, theme, device):
     with visit(name, color_scheme=theme, **device) as page:
         unfold(page)
-        violations = Axe().run(page).response["violations"]
-        assert not [(each["id"], node["html"]) for each in violations for node in each["nodes"]]
+        assert not axe_violations(page)
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_deck(visit, site, name):
+    article = parsed(BOOK / HTML / f"{name}.html").article
+    with visit(f"{name}.slides") as page:
+        for exhibit in ["img", ".course-quiz", "div.math", "table", ".course-algorithm"]:
+            on_slides = page.locator(f".body {exhibit}").count()
+            in_notes = page.locator(f".notes {exhibit}").count()
+            assert on_slides + in_notes == len(article.select(exhibit)), exhibit
+        assert not list(broken_links(page, site))
+        assert not page.locator(f"{BAD_MATHS}, .math:not(:has(svg))").all_text_contents()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        unfold(page, ".course-quiz .right")
+        assert not page.evaluate(OVERFULL_SLIDES)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", LESSONS)
+def test_axe_finds_nothing_in_a_deck(visit, name):
+    with visit(f"{name}.slides", **LAPTOP) as page:
+        page.emulate_media(media="print")  # which shows every slide
+        unfold(page, ".course-quiz .right")
+        assert not axe_violations(page)
 
 
 @pytest.mark.parametrize(("device", "press"), [(PHONE, "tap"), (DESKTOP, "click")])
