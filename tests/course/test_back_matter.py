@@ -12,8 +12,8 @@ CHAPTERS = BOOK / "chapters"
 NAME = r"[A-Z][\w-]+"
 # "Ho (1998)", "Ke and others (2017)" or "(Liu, Ting and Zhou, 2008)": first author and year.
 CITATION = re.compile(rf"({NAME})(?:(?:, {NAME})* and [\w-]+)?(?: \(|, )(\d{{4}})[)\]]")
-# Bold text that is no term, such as "You will" and "Predict, then run."
-SIGNPOST = re.compile(r"You .+|.+[.:]")
+# Bold text that is no term, such as "You will", "Predict, then run." or a statement with a formula.
+SIGNPOST = re.compile(r"You .+|.+[.:$]")
 
 
 @pytest.fixture(scope="module")
