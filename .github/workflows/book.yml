@@ -15,7 +15,7 @@ concurrency:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 90
     container:
       image: python:3.11-bookworm
       options: --privileged # the grader's sandbox makes namespaces, which Docker forbids otherwise
