@@ -91,8 +91,8 @@ def generate(args: argparse.Namespace) -> int:
             require_fair(assignment, faults(assignment, key))
             if args.mutants:
                 print("These changes still get full marks. Is each of them harmless?")
-            for change in surviving_mutants(assignment, key):
-                print(f"  {change}", flush=True)
+                for change in surviving_mutants(assignment, key):
+                    print(f"  {change}", flush=True)
             for seed in range(args.seeds):
                 require_fair(assignment, faults_on_seed(assignment, str(seed)))
         written = hand_out(assignment, key, assignment.path.parents[1])
