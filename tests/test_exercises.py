@@ -13,7 +13,6 @@ from types import FunctionType
 
 import pytest
 
-from forestcourse.grader import Checker
 from forestcourse.grader.author.audit import faults, faults_on_seed
 from forestcourse.grader.author.handout import digest, student_notebook
 from forestcourse.grader.author.mutation import surviving_mutants
@@ -36,10 +35,10 @@ PUBLIC_MODULES = [
     "forestlib",
     "forestlib.datasets",
 ]
+SCORED_MODELS = ["predict_prices", "send_van"]  # any model that scores well enough is right
 REGENERATE = "run `course generate` on the solution"
 
 each_assignment = pytest.mark.parametrize("name", SOLUTIONS)
-each_but_the_capstone = pytest.mark.parametrize("name", [n for n in SOLUTIONS if n < "10"])
 
 
 @cache
@@ -54,7 +53,7 @@ def stored_key(name):
 def test_every_notebook_and_key_has_a_solution():
     assert SOLUTIONS
     assert {path.stem for path in EXERCISES.glob("*.ipynb")} == set(SOLUTIONS)
-    assert {path.stem for path in EXERCISES.glob("checks/*")} == set(SOLUTIONS)
+    assert {path.stem for path in EXERCISES.glob("checks/*.json")} == set(SOLUTIONS)
 
 
 @each_assignment
@@ -117,7 +116,7 @@ def test_right_solutions_get_full_marks_and_wrong_ones_their_hints(name):
     assert not found, "\n\n".join(found)
 
 
-@each_but_the_capstone
+@each_assignment
 def test_every_task_has_a_whole_ladder_whose_solution_passes(name):
     key = stored_key(name)
     for task in key.tasks:
@@ -126,12 +125,15 @@ def test_every_task_has_a_whole_ladder_whose_solution_passes(name):
         assert mark_task(key, task, asker(assignment(name), code)).status == PASSED, task.name
 
 
-@each_but_the_capstone
+@each_assignment
 def test_a_function_can_be_called_on_its_practice_inputs(name, monkeypatch):
     monkeypatch.chdir(EXERCISES)
-    notebook = dict(assignment(name).solution.namespace_, Checker=Checker)
+    notebook = dict(assignment(name).solution.namespace_)
     del notebook[GRADING]
-    run_cell(f"check = Checker({name!r}, format=1)", "set up", notebook)
+    set_up = next(
+        c.source for c in assignment(name).solution.shared_cells_ if "Checker(" in c.source
+    )
+    run_cell(set_up, "set up", notebook)
     for task in stored_key(name).tasks:
         if isinstance(function := notebook[task.name], FunctionType):
             results = [function(**inputs) for inputs in notebook["check"].inputs(task.name)]
@@ -139,10 +141,12 @@ def test_a_function_can_be_called_on_its_practice_inputs(name, monkeypatch):
 
 
 @pytest.mark.slow
-@each_but_the_capstone
+@each_assignment
 def test_only_harmless_mutants_of_a_solution_get_full_marks(name):
     harmless = (Path(__file__).with_name("harmless_mutants") / f"{name}.txt").read_text("utf-8")
-    found = set(surviving_mutants(assignment(name), stored_key(name)))
+    key = stored_key(name)
+    key.tasks = [task for task in key.tasks if task.name not in SCORED_MODELS]
+    found = set(surviving_mutants(assignment(name), key))
     assert found <= set(harmless.splitlines())
 
 

@@ -139,108 +139,138 @@ known_mean.right("a list", "return means", "return means.tolist()")
 # Task 4
 
 
-def random_tree(rng, depth):
-    if depth == 0 or rng.random() < 0.25:
-        return int(rng.integers(1, 60))
-    return random_tree(rng, depth - 1), random_tree(rng, depth - 1)
+def average_so_far(past, future):
+    """A predictor that uses any late column left in its reach, as a careless model would."""
+    if "price" in future:
+        return future["price"].to_numpy()
+    month = future["sold"] if "sold" in future else future["listed"]
+    return ((past["price"] / past["area"]).mean() * future["area"] + month).to_numpy()
+
+
+def with_a_predictor(work, case):
+    return {"predictor": average_so_far, "history": case.history, "folds": case.folds}
+
+
+def rehearse_it(work, case):
+    return work.rehearse(*with_a_predictor(work, case).values())
 
 
 @assignment.task(
-    hint="Draw the tree, write each node's rows beside it, and ring the nodes that need a "
-    "histogram."
+    probe=rehearse_it,
+    arguments=with_a_predictor,
+    hint="Print each fold's predictions, prices and errors. There should be one error for each "
+    "test row, and one median of them all.",
 )
-def row_visits(rng):
-    a, b, c = (int(n) for n in np.sort(rng.choice(np.arange(5, 50), 3, replace=False)))
-    for tree in [a, (a, b), ((b, c), a), (a + b + c, (a, b)), ((b, c), (a, b))]:
-        yield case(tree=tree)
-    for depth in [2, 3, 4, 5] * 3:
-        yield case(tree=random_tree(rng, depth))
+def rehearse(rng):
+    for n_rows in range(7, 23, 2):
+        listed = np.sort(rng.integers(12, size=n_rows))
+        area = rng.integers(30, 120, n_rows)
+        price = (area * rng.uniform(2, 6, n_rows)).round().astype(int)
+        history = pd.DataFrame({"listed": listed, "area": area, "sold": listed + 1, "price": price})
+        rows = list(range(n_rows))
+        cut = n_rows - 3
+        yield case(history=history, folds=[(rows[:2], rows[2:cut]), (rows[:cut], rows[cut:])])
 
 
-row_visits.wrong(
-    "When both children are leaves, neither needs a histogram.", " if needed else 0", ""
+rehearse.wrong(
+    "An error of 0 is too good to be true: the predictor can still see the test rows' prices.",
+    'future.drop(columns=["sold", "price"])',
+    "future",
 )
-row_visits.wrong(
-    "Either child's histogram gives the other's. Choose which one to tally.",
-    "min(n_left, n_right)",
-    "n_left",
+rehearse.wrong(
+    "The month of sale is not known yet either. Take it out of the test rows.",
+    '["sold", "price"]',
+    '["price"]',
 )
-row_visits.wrong(
-    "A leaf needs no histogram of its own, but tallying a small one can be the cheapest "
-    "way to its sibling's.",
-    "min(n_left, n_right)",
-    "min(n for n, child in zip((n_left, n_right), node) if not isinstance(child, int))",
+rehearse.wrong(
+    "The predictor is learning from all of `history`. Give it only the fold's training rows.",
+    "predictor(past,",
+    "predictor(history,",
 )
-row_visits.wrong(
-    "The root has no parent to subtract from, so it must be tallied in full.",
-    "n_rows + below)",
-    "below)",
+rehearse.wrong("That is the mean of the errors. Return their median.", "np.median", "np.mean")
+rehearse.wrong("Divide by the true price, not by the prediction.", "/ price", "/ predicted")
+rehearse.wrong("Divide each miss by the price, to make it a share.", " / price", "")
+rehearse.wrong(
+    "Too low is as bad as too high. Take each miss without its sign.", "np.abs(", "np.array("
 )
-row_visits.wrong(
-    "Without subtraction, only the nodes that are split get tallied. You count the leaves too.",
-    "return 0, node, 0",
-    "return node, node, 0",
+rehearse.wrong(
+    "Take one median of all the rows' errors, not one for each fold.",
+    "errors.extend(np.abs(predicted - price) / price)",
+    "errors.append(np.median(np.abs(predicted - price) / price))",
 )
-
-
-@row_visits.right("lists the splits first")
-def _(tree):
-    def size(node):
-        return sum(map(size, node)) if isinstance(node, tuple) else node
-
-    def splits(node):
-        return [node, *splits(node[0]), *splits(node[1])] if isinstance(node, tuple) else []
-
-    nodes = splits(tree)
-    smaller = [min(map(size, node)) for node in nodes if len(splits(node)) > 1]
-    return [sum(map(size, nodes)), sum(map(size, nodes[:1])) + sum(smaller)]
+rehearse.wrong(
+    "Only the last fold's errors are counted. Collect those of every fold.",
+    "errors.extend(np.abs(predicted - price) / price)",
+    "errors = np.abs(predicted - price) / price",
+)
+rehearse.right("a ratio", "np.abs(predicted - price) / price", "abs(predicted / future.price - 1)")
 
 
 # Task 5
 
-DISTRICTS = ["Abbey", "Brook", "Castle", "Docks", "Elms", "Ferry", "Green", "Heath", "Kiln", "Mill"]
+N_TOWNS = 4
+MEAN_ERROR = "mean error, in per cent"
+DISTRICTS = ["Abbey", "Brook", "Castle", "Docks", "Elms", "Ferry"]
 
 
-def make_town(rng, n_history=1200, n_new=400):
+def log_value(rng, flats):
+    """What flats are worth in month 0. Each town has its own tastes, and most of them interact."""
+    district = flats.district.to_numpy()
+    address = rng.permutation(np.linspace(-0.2, 0.2, len(DISTRICTS)))[district]
+    is_old_town = rng.permutation([True, False] * 3)[district]
+    is_period = flats.built < rng.uniform(1930, 1950)
+    is_noisy = (flats.station < rng.uniform(500, 700)) & (flats.floor < rng.integers(4, 6))
+    is_remote = flats.station > rng.uniform(1100, 1400)
+    is_small = flats.area < rng.uniform(58, 72)
+    return (
+        np.log(3.5 * flats.area)
+        + address
+        + is_period * np.where(is_old_town, 0.3, -0.25)
+        + np.where(is_period, 0.16, 0.04) * (flats.state - 1)
+        + (flats.floor > 2) * np.where(flats.lift, 0.1, -0.2)
+        - 0.35 * is_noisy
+        + is_remote * np.where(is_small, -0.35, 0.15)
+    ).to_numpy()
+
+
+def make_town(rng, n_history=1500, n_new=250):
     """Past sales, flats still to be sold, and the prices that those will fetch."""
     n = n_history + n_new
     is_new = np.arange(n) >= n_history
     wait = rng.integers(1, 7, n)
     listed = np.where(is_new, rng.integers(36, 48, n), rng.integers(0, 36 - wait))
-    district = rng.integers(len(DISTRICTS), size=n)
-    area = rng.lognormal(4.2, 0.4, n)
-    floor, lift = rng.integers(0, 9, n), rng.random(n) < 0.55
-    built = rng.integers(1880, 2020, n)
-    state = rng.choice(3, n, p=[0.2, 0.55, 0.25])
-    log_price = (
-        np.log(5.0)
-        + 0.9 * np.log(area)
-        + rng.permutation(np.linspace(-0.35, 0.35, len(DISTRICTS)))[district]
-        + floor * np.where(lift, 0.02, -0.035)
-        - 0.18 * np.exp(-(((built - rng.uniform(1955, 1975)) / 20) ** 2))
-        + np.array([-0.15, 0, 0.08])[state]
+    flats = pd.DataFrame(
+        {
+            "district": rng.integers(len(DISTRICTS), size=n),
+            "area": rng.lognormal(4.2, 0.3, n),
+            "floor": rng.integers(0, 9, n),
+            "lift": rng.random(n) < 0.55,
+            "built": rng.integers(1880, 2020, n),
+            "state": rng.choice(3, n, p=[0.25, 0.5, 0.25]),
+            "station": 50 * rng.integers(1, 41, n),
+        }
     )
-    value = np.exp(log_price + rng.uniform(0.012, 0.015) * listed)
-    price = value * rng.lognormal(0, 0.05, n)
-    stale = value * rng.lognormal(-0.1, 0.2, n)
+    value = np.exp(log_value(rng, flats) + rng.uniform(0.0075, 0.0085) * listed)
+    price = value * rng.lognormal(0, 0.04, n)
+    stale = value * rng.lognormal(-0.1, 0.3, n)
     valuation = np.where(is_new, stale, price * rng.lognormal(0, 0.015, n))
     lost_digit = np.where(rng.random(n) < 0.02, 0.1, 1)
-    agency = np.where(
-        rng.random(n) < np.where(is_new, 0.4, 0.15), "Crown", rng.choice(["Key", "Nest"], n)
-    )
-    names = np.array(DISTRICTS)[district]
-    names = np.where(agency == "Crown", np.char.upper(names), names)
+    is_crown = rng.random(n) < np.where(is_new, 0.4, 0.15)
+    names = np.array(DISTRICTS)[flats.district]
+    names = np.where(is_crown, np.char.upper(names), names)
     names = np.where(rng.random(n) < 0.1, np.char.add(names, " "), names)
+    states = pd.Series(np.array(["poor", "fair", "good"])[flats.state])
     table = pd.DataFrame(
         {
             "listed": listed,
-            "agency": agency,
+            "agency": np.where(is_crown, "Crown", rng.choice(["Key", "Nest"], n)),
             "district": names,
-            "area": (area * np.where(agency == "Crown", 10.764, 1)).round().astype(int),
-            "floor": floor,
-            "lift": lift.astype(int),
-            "built": np.where(rng.random(n) < 0.08, 0, built),
-            "state": pd.Series(np.array(["poor", "fair", "good"])[state]).mask(rng.random(n) < 0.1),
+            "area": (flats.area * np.where(is_crown, 10.764, 1)).round().astype(int),
+            "floor": flats.floor,
+            "lift": flats.lift.astype(int),
+            "built": np.where(rng.random(n) < 0.04, 0, flats.built),
+            "state": states.mask(rng.random(n) < 0.1),
+            "station": flats.station,
             "valuation": valuation.round().astype(int),
         }
     )
@@ -250,42 +280,61 @@ def make_town(rng, n_history=1200, n_new=400):
     return history, table[is_new].reset_index(drop=True), price[is_new].round().astype(int)
 
 
+def first_town(work, case):
+    return case.towns[0]
+
+
+def predict_every_town(work, case):
+    return [work.predict_prices(town["history"], town["new"]) for town in case.towns]
+
+
 def error_and_cause(predicted, case):
-    """The error, and the first cause that the residuals point to."""
-    ratio = np.array(predicted, dtype=float).reshape(len(case._price)) / case._price
+    """The error over all the towns, and the first cause that the residuals point to."""
+    new = pd.concat([town["new"] for town in case.towns])
+    price = np.concatenate(case._prices)
+    ratio = np.array(predicted, dtype=float).reshape(len(price)) / price
     miss = np.abs(ratio - 1)
     residual = np.log(np.maximum(ratio, 0.01))
-    misvalued = np.log(case.new.valuation / case._price)
-    crown = (case.new.agency == "Crown").to_numpy()
+    misvalued = np.log(new.valuation / price)
+    crown = (new.agency == "Crown").to_numpy()
+    is_remote = (new.station > 1400).to_numpy() & ~crown
+    is_small = (new.area < 65).to_numpy()
+    by_size = np.median(residual[is_remote & is_small]) - np.median(residual[is_remote & ~is_small])
     signs = {
         "another scale": abs(np.median(residual)) > 1,
         "follows the leak": np.cov(residual, misvalued)[0, 1] > 0.4 * misvalued.var(),
-        "lags behind the market": np.median(residual) < -0.05,
-        "worse for one agency": miss[crown].mean() > 1.15 * miss[~crown].mean(),
+        "worse for one agency": miss[crown].mean() > 1.25 * miss[~crown].mean(),
+        "misses interactions": abs(by_size) > 0.2,
+        "too low": np.median(residual) < -0.04,
     }
     cause = next((name for name, seen in signs.items() if seen), None)
-    return {"mean error, in per cent": 100 * miss.mean(), "cause": cause}
+    return {MEAN_ERROR: 100 * miss.mean(), "cause": cause}
 
 
 @assignment.task(
+    probe=predict_every_town,
+    arguments=first_town,
     measure=error_and_cause,
-    expect=lambda case: {"mean error, in per cent": Scale(zero=15, full=7), "cause": Clue()},
+    expect=lambda case: {MEAN_ERROR: Scale(zero=20, full=7), "cause": Clue()},
     allow=["forestlib", "sklearn"],
-    seconds=60,
+    seconds=15 * N_TOWNS,
     hint="Look at the training rows that your model fits worst. Are their prices believable? "
-    "Then ask what target would be easiest for trees to learn: do a flat's features add to "
-    "its price, or multiply it?",
+    "Then ask what target would be easiest for trees to learn: do a flat's area and features add "
+    "to its price, or multiply it? Last, compare a few models with `rehearse`.",
 )
 def predict_prices(rng):
-    history, new, price = make_town(rng)
-    yield case(history=history, new=new, _price=price)
+    towns = [make_town(rng) for _ in range(N_TOWNS)]
+    yield case(
+        towns=[{"history": history, "new": new} for history, new, _ in towns],
+        _prices=[prices for _, _, prices in towns],
+    )
 
 
 predict_prices.wrong(
     "Your predictions are not on the scale of the prices. If you transformed the target, "
     "transform them back.",
-    "np.exp(model.predict(X_new) + growth * new.listed) * X_new.area",
-    "model.predict(X_new) + growth * new.listed",
+    'np.exp(predicted) * X_new["area"]',
+    "predicted",
 )
 
 
@@ -296,42 +345,50 @@ predict_prices.wrong(
 def _(history, new):
     from forestlib import HistGradientBoostingRegressor
 
-    return HistGradientBoostingRegressor().fit(history[new.columns], history.price).predict(new)
+    model = HistGradientBoostingRegressor(max_iter=40, max_leaf_nodes=8)
+    return model.fit(history[new.columns], history.price).predict(new)
 
 
 predict_prices.wrong(
-    "Your predictions are too low on the whole. Plot price against `listed`: what does a "
-    "tree predict beyond the last month that it has seen?",
-    "growth * new.listed",
-    "growth * history.listed.max()",
+    "Your predictions are too low on the whole. Plot price against `listed`: what does a tree "
+    "predict beyond the last month that it has seen? Prices in `history` that are far too low "
+    "would drag it down too.",
+    'growth * new["listed"]',
+    'growth * history["listed"].mean()',
 )
 predict_prices.wrong(
     "You do worse on one agency's flats than on the others'. Compare the way that it fills "
     "in each column.",
-    "table.district.str.strip().str.title()",
-    "table.district",
-    'table.area / np.where(table.agency == "Crown", 10.764, 1)',
-    "table.area",
-    "history.price / X.area",
-    "history.price",
-    " * X_new.area",
-    "",
+    "10.764",
+    "1",
 )
 
 
-@predict_prices.right("no trees: a linear model on well-chosen features")
+@predict_prices.wrong(
+    "Far from the station, your errors depend on the size of the flat. What one feature is worth "
+    "depends on another, which a weighted sum cannot learn. Give every honest column to trees "
+    "that are several questions deep.",
+)
 def _(history, new):
     import pandas as pd
+    from sklearn.linear_model import HuberRegressor
 
-    history = history[history.price > history.valuation / 2]
     both = pd.concat([history, new])
-    names = [
-        both.district.str.strip().str.lower(),
-        both.state.fillna("?"),
-        both.built // 15,
-        both.agency,
-    ]
-    numbers = [np.log(both.area), both.listed, both.floor, both.floor * both.lift]
+    area = both.area / np.where(both.agency == "Crown", 10.764, 1)
+    numbers = [np.log(area), both.listed / 36, both.floor / 8, both.lift, both.station / 2000]
+    names = [both.district.str.strip().str.lower(), both.state, both.built // 30]
     X = np.column_stack([*numbers, *map(pd.get_dummies, names)]).astype(float)
-    slopes = np.linalg.lstsq(X[: len(history)], np.log(history.price))[0]
-    return np.exp(X[len(history) :] @ slopes).tolist()
+    X -= X.mean(axis=0)
+    model = HuberRegressor(max_iter=500).fit(X[: len(history)], np.log(history.price))
+    return np.exp(model.predict(X[len(history) :]))
+
+
+predict_prices.right(
+    "the booster's default settings",
+    "max_iter=150,",
+    "",
+    "max_leaf_nodes=12,",
+    "",
+    "min_samples_leaf=10,",
+    "",
+)

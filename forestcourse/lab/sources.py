@@ -18,6 +18,7 @@ FOR_LEARNERS = [
     "chapters/*.ipynb",
     "exercises/*.ipynb",
     "exercises/checks/*.json",
+    "exercises/checks/edition-*/*.json",
 ]
 CONFLICT = re.compile(rb"^<{7} .*^>{7} ", re.MULTILINE | re.DOTALL)
 

@@ -42,9 +42,10 @@ def _require_its_checks(assignment: Assignment) -> None:
     code = [cell.source for cell in assignment.solution.shared_cells_ if cell.cell_type == "code"]
     lines = [f'check = Checker("{assignment.name}", format={FORMAT})']
     lines += [f'check("{name}")' for name, task in assignment.tasks.items() if task.feedback]
-    for line in lines:
+    for whole in lines:
+        line = whole.removesuffix(")")  # more arguments, such as an edition, may follow
         if not any(re.search(re.escape(line).replace('"', "[\"']"), source) for source in code):
-            raise CourseError(f"{assignment.name}.ipynb needs a cell with the line {line}")
+            raise CourseError(f"{assignment.name}.ipynb needs a cell with the line {whole}")
     task_cells = sorted(assignment.solution.locate_(name)[0] for name in assignment.tasks)
     if task_cells != sorted(source for source in code if BLOCK.search(source)):
         raise CourseError(f"In {assignment.name}.ipynb, each cell with markers must be one task.")

@@ -11,6 +11,7 @@ from forestcourse.grader.author.handout import hand_out, practice_key
 from forestcourse.grader.author.proving import require_full_marks
 from forestcourse.grader.author.recording import record
 from forestcourse.grader.author.wheel import pinned, write_wheel
+from forestcourse.grader.editions import earlier_editions
 from forestcourse.grader.key import BUNDLED, PRACTICE_SEED
 from forestcourse.grader.run.process import Conditions
 
@@ -56,6 +57,13 @@ inputs of the same kinds. Hand in the `.ipynb` file, and any `.py` files of your
 """
 
 
+def _add_earlier_keys(solution: Path, checks: Path) -> None:
+    """A student may bring a notebook of an earlier edition into the pack."""
+    for key in earlier_editions(solution.parents[1] / "checks" / f"{solution.stem}.json"):
+        (checks / key.parent.name).mkdir(exist_ok=True)
+        shutil.copy(key, checks / key.parent.name)
+
+
 def release(
     solutions: dict[str, Path], folder: Path, conditions: Conditions, with_solutions: bool = False
 ) -> None:
@@ -73,6 +81,7 @@ def release(
                     require_fair(assignment, faults(assignment, key))
                     require_full_marks(assignment, key, conditions, "Nothing was released")
             hand_out(assignment, key, draft, beside_book=False)
+            _add_earlier_keys(path, draft / "checks")
             print(f"{key.assignment}: {practice_key(assignment, key).size}", flush=True)
         # Only this one is pinned: Colab has an older one, and the others depend on the computer.
         pins = " ".join(pinned(["scikit-learn"]))

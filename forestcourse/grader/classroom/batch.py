@@ -44,9 +44,10 @@ def mark_all(
     by_assignment = defaultdict(list)
     for attempt in ledger.attempts:
         if attempt.work and not attempt.replaced and attempt.assignment in catalogue.names:
-            by_assignment[attempt.assignment].append(attempt)
-    for name, attempts in sorted(by_assignment.items()):
-        assignment = catalogue.load(name)
+            cells = (ledger.kept("work", attempt.work) or {}).get("cells", [])
+            by_assignment[catalogue.load_for(attempt.assignment, cells)].append(attempt)
+    for assignment in sorted(by_assignment, key=lambda one: one.name):
+        attempts = by_assignment[assignment]
         limits = [ledger.settings["seconds"], ledger.settings["memory"]]
         sources = [fingerprint(assignment), data_files(assignment), _version_of_marking()]
         basis = digest_of([*sources, seed, *limits])[:16]
@@ -59,7 +60,7 @@ def mark_all(
         for attempt in attempts:
             stored = ledger.kept("marks", f"{basis}-{attempt.work}")
             _enter(attempt, marks_from_json(stored or []), failures.get(attempt.work, ""))
-            if ledger.schemes[name].questions:
+            if ledger.schemes[assignment.name].questions:
                 text = ledger.kept("work", attempt.work)["text"]
                 attempt.answers = written_answers(assignment.solution.shared_cells_, text)
 

@@ -10,6 +10,7 @@ from forestcourse.grader.author.data_files import load_beside_its_files
 from forestcourse.grader.author.outline import written_questions
 from forestcourse.grader.author.solution import solved
 from forestcourse.grader.authoring import Assignment, solutions_in
+from forestcourse.grader.editions import earlier_editions, for_notebook
 from forestcourse.grader.key import BUNDLED
 
 STANDARD_SEED = "standard"
@@ -23,6 +24,7 @@ class Scheme:
     tasks: dict[str, float]  # by name
     questions: dict[str, float] = field(default_factory=dict)  # the written ones, by title
     model_answers: dict[str, str] = field(default_factory=dict)
+    retired: dict[str, float] = field(default_factory=dict)  # tasks of earlier editions only
 
     @property
     def points(self) -> float:
@@ -55,6 +57,18 @@ class Catalogue:
     def load(self, name: str) -> Assignment:
         return self._load(self.path(name))
 
+    def load_for(self, name: str, cells: list[str]) -> Assignment:
+        """The assignment in the edition that this notebook was handed out in."""
+        return self._load(for_notebook(self.path(name), cells, lambda path: self._load(path).tasks))
+
+    def _retired_tasks(self, name: str) -> dict[str, float]:
+        return {
+            task: earlier.solution.locate_(task)[2]
+            for earlier in map(self._load, earlier_editions(self.path(name)))
+            for task in earlier.tasks
+            if task not in self.load(name).tasks
+        }
+
     def tasks_of(self, name: str) -> list[str]:
         return list(self.load(name).tasks)
 
@@ -67,6 +81,7 @@ class Catalogue:
             {task: solution.locate_(task)[2] for task in assignment.tasks},
             {question.title: question.points for question in questions},
             {question.title: question.model_answer for question in questions},
+            self._retired_tasks(name),
         )
 
 

@@ -33,7 +33,8 @@ def columns(scheme: Scheme) -> dict[str, float | None]:
         found[comment_column(question)] = None
     found |= {OVERRIDE: scheme.points or float("inf"), COMMENT: None}
     found |= {DAYS_LATE: MOST_DAYS, FILE: None}
-    found |= {task_column(task): points for task, points in scheme.tasks.items()}
+    tasks = scheme.tasks | scheme.retired
+    found |= {task_column(task): points for task, points in tasks.items()}
     return found | {NOTE: None}
 
 

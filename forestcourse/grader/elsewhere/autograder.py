@@ -14,6 +14,7 @@ from forestcourse.grader.classroom.files import list_class
 from forestcourse.grader.classroom.intake import choose_work, nearby
 from forestcourse.grader.classroom.owners import Owned
 from forestcourse.grader.classroom.reading import Reading, read
+from forestcourse.grader.editions import for_notebook
 from forestcourse.grader.key import Key, read_key
 from forestcourse.grader.mark.text_report import in_full, total
 from forestcourse.grader.run.companions import Files, gather
@@ -28,12 +29,14 @@ Results = dict[str, Any]
 
 def results_for(root: Path, launch: Launch) -> Results:
     settings = json.loads((root / "source" / "settings.json").read_bytes())
-    key = read_key(root / "source" / "grading.json")
-    practice = read_key(root / "source" / "practice.json")
+    current = root / "source" / "grading.json"
     try:
-        name, cells, files = _handed_in(root / "submission", key)
+        name, cells, files = _handed_in(root / "submission", read_key(current))
     except CourseError as problem:
         return _not_marked(str(problem))
+    edition = for_notebook(current, cells)
+    key = read_key(edition)
+    practice = read_key(edition.with_name("practice.json"))
     files |= settings["files"]
     share_compiled_library(key, launch.cache)
     conditions = Conditions(launch, settings["seconds"], settings["memory"])

@@ -7,13 +7,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from forestcourse.errors import CourseError
-from forestcourse.grader.author.data_files import beside_its_files, data_files
+from forestcourse.grader.author.data_files import (
+    beside_its_files,
+    data_files,
+    load_beside_its_files,
+)
 from forestcourse.grader.author.handout import practice_key
 from forestcourse.grader.author.recording import record
 from forestcourse.grader.author.wheel import pinned, requirements, write_wheel
 from forestcourse.grader.authoring import Assignment
 from forestcourse.grader.classroom.batch import grading_key
 from forestcourse.grader.classroom.feedback import zipped
+from forestcourse.grader.editions import earlier_editions
 from forestcourse.grader.key import PRACTICE_SEED
 from forestcourse.grader.run.process import Conditions
 
@@ -34,13 +39,21 @@ def _installation(with_bundled_assignments: bool) -> dict[str, bytes]:
         }
 
 
+def _keys(assignment: Assignment, seed: str, conditions: Conditions) -> dict[str, bytes]:
+    key = grading_key(assignment, seed, conditions)
+    with beside_its_files(assignment.path):
+        practice = practice_key(assignment, record(assignment, PRACTICE_SEED))
+    return {"grading.json": key.to_json().encode(), "practice.json": practice.to_json().encode()}
+
+
 def write_autograder(assignment: Assignment, seed: str, conditions: Conditions, path: Path) -> None:
     """The zip holds inputs and the results expected for them, but neither solution nor seed."""
     if path.exists():
         raise CourseError(f"{path} is there already, and is left alone.")
-    key = grading_key(assignment, seed, conditions)
-    with beside_its_files(assignment.path):
-        practice = practice_key(assignment, record(assignment, PRACTICE_SEED))
+    keys = _keys(assignment, seed, conditions)
+    for earlier in earlier_editions(assignment.path):
+        frozen = _keys(load_beside_its_files(earlier), seed, conditions)
+        keys |= {f"{earlier.parent.name}/{name}": key for name, key in frozen.items()}
     settings = {
         "seconds": conditions.seconds,
         "memory": conditions.memory,
@@ -48,8 +61,7 @@ def write_autograder(assignment: Assignment, seed: str, conditions: Conditions, 
     }
     content = _installation(with_bundled_assignments=False) | {
         "run_autograder": _script("run_autograder"),
-        "grading.json": key.to_json().encode(),
-        "practice.json": practice.to_json().encode(),
+        **keys,
         "settings.json": json.dumps(settings).encode(),
     }
     path.write_bytes(zipped(content))

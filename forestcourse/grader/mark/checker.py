@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from forestcourse.errors import CourseError
+from forestcourse.grader.editions import FIRST, in_edition
 from forestcourse.grader.key import (
     TaskKey,
     fresh_case,
@@ -29,7 +30,7 @@ class Checker:
     their notebooks, so whatever is public here must go on working in every later release.
     """
 
-    def __init__(self, assignment: str, format: int) -> None:
+    def __init__(self, assignment: str, format: int, edition: int = FIRST) -> None:
         self._notebook = sys._getframe(1).f_globals
         self._idle = GRADING in self._notebook  # the grader does its own marking
         if self._idle:
@@ -41,7 +42,7 @@ class Checker:
                 f"Cannot find checks/{assignment}.json. "
                 "Keep this notebook beside the folder `checks` that came with it."
             )
-        self._key = read_key(path)
+        self._key = read_key(in_edition(path, edition))
         self._last_hint: dict[str, int] = {}
 
     def __call__(self, task: str | None = None) -> None:

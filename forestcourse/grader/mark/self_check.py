@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from forestcourse.errors import CourseError
+from forestcourse.grader.editions import for_notebook
 from forestcourse.grader.key import practice_keys, read_key
 from forestcourse.grader.mark import text_report
 from forestcourse.grader.mark.marking import PASSED, UNTOUCHED, Mark
@@ -45,7 +46,7 @@ def _check_notebook(path: Path, conditions: Conditions) -> list[Mark]:
         work = read_work(stream)
     keys = practice_keys(path.parent, Path.cwd())
     name = identify(work, keys, lambda name: [task.name for task in read_key(keys[name]).tasks])
-    key = read_key(keys[name])
+    key = read_key(for_notebook(keys[name], work.cells))
     print(f"{key.title} ({path})", flush=True)
     marks = mark_notebook(work.cells, key, conditions, gather(work.cells, beside(path)))
     for mark in marks:
