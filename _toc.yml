@@ -54,6 +54,8 @@ parts:
       - file: exercises/08-adaboost-and-newton
       - file: exercises/09-explaining
       - file: exercises/10-capstone
+      - file: exercises/11-rare-classes
+      - file: exercises/12-tuning
   - caption: Reference
     chapters:
       - file: chapters/install
