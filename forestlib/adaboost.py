@@ -1,7 +1,7 @@
 """AdaBoost: each member concentrates on the rows that the earlier ones got wrong."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,36 @@ def reweigh(weight: Array, wrong: Array, say: float) -> Array:
     return weight / weight.sum()
 
 
-class AdaBoostClassifier(StagedClassifier, ensemble.HasMembers):
+class AdaBoost(ensemble.HasMembers, base.TableEstimator):
+    """What AdaBoost for classes and AdaBoost for numbers share."""
+
+    estimator: Any = param(None, ESTIMATOR, positional=True)
+    n_estimators: int = param(50, integer(1))
+    learning_rate: float = param(1.0, number(0, 1000, above=True))
+    verbose: int = param(0, integer(0))
+
+    def _template(self) -> Any:
+        raise NotImplementedError
+
+    def _prepare(self, training: base.Training) -> tuple[ensemble.FitMember, Any]:
+        """A function that fits a member, and the training table in the form that members read."""
+        recipe = ensemble.recipe_for(self, self._template(), training)
+        self._own_trees = isinstance(recipe, ensemble.OwnTrees)
+        self.estimators_: list = []
+        self.estimator_weights_ = np.empty(0)
+        return recipe.start(), training.X if self._own_trees else training.table
+
+    def _seeds(self) -> Iterable[int]:
+        seeds = draw_seeds(self.n_estimators, generator(self.random_state))
+        return threads.with_progress(seeds, len(seeds), self.verbose)
+
+    @property
+    def feature_importances_(self) -> Array:
+        """The mean of the members' importances, weighted by their says."""
+        return ensemble.mean_importances(self.estimators_, self.estimator_weights_)
+
+
+class AdaBoostClassifier(StagedClassifier, AdaBoost):
     """A weighted vote among weak classifiers fitted in turn (the SAMME algorithm).
 
     For two classes `decision_function` runs from -2 to 2, as in scikit-learn. `predict_proba`
@@ -64,30 +93,20 @@ class AdaBoostClassifier(StagedClassifier, ensemble.HasMembers):
     ['no' 'yes' 'no']
     """
 
-    estimator: Any = param(None, ESTIMATOR, positional=True)
-    n_estimators: int = param(50, integer(1))
-    learning_rate: float = param(1.0, number(0, 1000, above=True))
-    verbose: int = param(0, integer(0))
-
     def _template(self) -> Any:
         return (
             cart.DecisionTreeClassifier(max_depth=1) if self.estimator is None else self.estimator
         )
 
     def _fit(self, training: base.Training) -> None:
-        recipe = ensemble.recipe_for(self, self._template(), training)
-        self._own_trees = isinstance(recipe, ensemble.OwnTrees)
-        fit_member = recipe.start()
-        table = training.X if self._own_trees else training.table
-        seeds = draw_seeds(self.n_estimators, generator(self.random_state))
+        fit_member, table = self._prepare(training)
         guessing = max(0, 1 - 1 / self.n_classes_ - 1e-12)  # the error of a member that guesses
         floor = LEAST_WEIGHT * (training.weight > 0)  # no row is ever forgotten altogether
 
-        self.estimators_ = []
         says: list[float] = []
         errors = []
         weight = training.weight / training.weight.sum()
-        for seed in threads.with_progress(seeds, len(seeds), self.verbose):
+        for seed in self._seeds():
             member = fit_member(weight, seed)
             wrong = self._vote(member, table) != training.y
             error = (weight * wrong).sum()
@@ -104,11 +123,6 @@ class AdaBoostClassifier(StagedClassifier, ensemble.HasMembers):
             raise ValueError("The first member is no better than guessing: use a stronger one.")
         self.estimator_weights_ = np.array(says, dtype=float)
         self.estimator_errors_ = np.array(errors)
-
-    @property
-    def feature_importances_(self) -> Array:
-        """The mean of the members' importances, weighted by their says."""
-        return ensemble.mean_importances(self.estimators_, self.estimator_weights_)
 
     def staged_score(self, X: Any, y: Any, sample_weight: Any = None) -> Iterator[float]:
         """`score` after each round."""

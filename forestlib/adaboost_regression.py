@@ -7,13 +7,11 @@ import numpy as np
 from sklearn.metrics import r2_score
 
 from forestlib import cart, ensemble
-from forestlib._engine import threads
 from forestlib._engine.jit import Array
-from forestlib._engine.randomness import generator
 from forestlib._input import base
-from forestlib._input.parameters import ESTIMATOR, integer, number, one_of, param
-from forestlib.adaboost import LEAST_WEIGHT
-from forestlib.sampling import RowSampler, draw_seeds
+from forestlib._input.parameters import one_of, param
+from forestlib.adaboost import LEAST_WEIGHT, AdaBoost
+from forestlib.sampling import RowSampler
 
 # From the size of a row's error, as a part of the largest, to how wrong the row counts as.
 WRONGNESS = {
@@ -32,7 +30,7 @@ def weighted_median(opinions: Array, says: Array) -> Array:
     return opinions[rows, order[rows, middle]]
 
 
-class AdaBoostRegressor(base.Regressor, ensemble.HasMembers):
+class AdaBoostRegressor(base.Regressor, AdaBoost):
     """The weighted median of regressors, each fitted on a sample that favours badly fitted rows.
 
     The other parameters, and the attributes, are those of `AdaBoostClassifier`.
@@ -51,28 +49,19 @@ class AdaBoostRegressor(base.Regressor, ensemble.HasMembers):
     array([10., 30.])
     """
 
-    estimator: Any = param(None, ESTIMATOR, positional=True)
-    n_estimators: int = param(50, integer(1))
-    learning_rate: float = param(1.0, number(0, 1000, above=True))
     loss: str = param("linear", one_of(*WRONGNESS))
-    verbose: int = param(0, integer(0))
 
     def _template(self) -> Any:
         return cart.DecisionTreeRegressor(max_depth=3) if self.estimator is None else self.estimator
 
     def _fit(self, training: base.Training) -> None:
-        recipe = ensemble.recipe_for(self, self._template(), training)
-        self._own_trees = isinstance(recipe, ensemble.OwnTrees)
-        fit_member = recipe.start()
-        table = training.X if self._own_trees else training.table
-        seeds = draw_seeds(self.n_estimators, generator(self.random_state))
+        fit_member, table = self._prepare(training)
         is_present = training.weight > 0
 
-        self.estimators_ = []
         says: list[float] = []
         errors = []
         weight = training.weight / training.weight.sum()
-        for seed in threads.with_progress(seeds, len(seeds), self.verbose):
+        for seed in self._seeds():
             sampler = RowSampler(int(is_present.sum()), replace=True, weight=weight)
             member = fit_member(sampler.weights(seed), seed)
             sizes = np.abs(self._opinion(member, table) - training.y) * is_present
@@ -91,11 +80,6 @@ class AdaBoostRegressor(base.Regressor, ensemble.HasMembers):
             weight = np.maximum(weight / weight.sum(), LEAST_WEIGHT * is_present)
         self.estimator_weights_ = np.array(says, dtype=float)
         self.estimator_errors_ = np.array(errors)
-
-    @property
-    def feature_importances_(self) -> Array:
-        """The mean of the members' importances, weighted by their says."""
-        return ensemble.mean_importances(self.estimators_, self.estimator_weights_)
 
     def _opinion(self, member: Any, table: Any) -> Array:
         return ensemble.Voter(member, self._own_trees, classes=None).opinion(table)[:, 0]
