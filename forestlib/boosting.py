@@ -28,7 +28,7 @@ def boost_once(
     pseudo_residuals = loss.negative_gradient()
     member = fit_tree(pseudo_residuals)
     leaves = member.tree_.apply(X)  # the leaf that each row reaches
-    steps = loss.best_steps(leaves)  # one for each leaf
+    steps = loss.best_steps(leaves)  # listed by the leaf's number
     member.tree_.set_leaf_values(steps)
     F += rate * steps[leaves]
     return member
