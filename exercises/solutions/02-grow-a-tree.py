@@ -260,6 +260,11 @@ threshold_gains.wrong(
     "gini(np.bincount(y[~goes_left]))",
 )
 threshold_gains.wrong(
+    "The parent's impurity is wrong. gini takes a total for each class, not the labels themselves.",
+    "np.bincount(y, weights)",
+    "y",
+)
+threshold_gains.wrong(
     "gini takes a total for each class, not the labels themselves. np.bincount makes the totals.",
     "gini(left)",
     "gini(y[goes_left])",

@@ -217,6 +217,17 @@ luck.wrong(
     "range(n_shuffles - 1)",
 )
 luck.wrong(
+    "A p-value cannot be above 1. Put brackets around n_shuffles + 1: Python divides before it "
+    "adds.",
+    "(n_shuffles + 1)",
+    "n_shuffles + 1",
+)
+luck.wrong(
+    "Only the 1 is being divided. Put brackets around hits + 1.",
+    "(hits + 1)",
+    "hits + 1",
+)
+luck.wrong(
     "Rounding can make two equal gains differ in their last digit. Compare with real - 1e-9.",
     "real - 1e-9",
     "real",

@@ -537,6 +537,14 @@ oob_curve.wrong(
     "(tally @ np.arange(tally.shape[1]) > tally.sum(axis=1) / 2)",
 )
 oob_curve.wrong(
+    "The mistakes and the rows of earlier entries are still in your counts. Start both from 0 for "
+    "each entry.",
+    "    curve = []\n",
+    "    curve = []\n    scored = []\n",
+    "curve.append(wrong[judged].mean() if judged.any() else np.nan)",
+    "scored.extend(wrong[judged])\n        curve.append(np.mean(scored) if scored else np.nan)",
+)
+oob_curve.wrong(
     "With no row to judge, the entry is np.nan. Test for that before you divide.",
     "wrong[judged].mean() if judged.any() else np.nan",
     "int(wrong[judged].sum()) / int(judged.sum())",

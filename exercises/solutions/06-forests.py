@@ -213,6 +213,11 @@ draw_features.wrong(
     "A column with just two different values is usable.", VARIES, "[len(set(x)) > 2 for x in X.T]"
 )
 draw_features.wrong(
+    "You test rows where you mean columns: X[j] is a row, and X[:, j] a column.",
+    "X.min(axis=0) < X.max(axis=0)",
+    "[len(set(X[j])) > 1 for j in range(X.shape[1])]",
+)
+draw_features.wrong(
     "With no usable column, return an empty list, not None.",
     SHUFFLE,
     "rng.permutation(usable)[:m] if len(usable) else None",
@@ -331,7 +336,8 @@ def cut_facts(result, case):
     sides = [case.X[:, feature] <= threshold for feature, threshold in splits]
     gains = [gain_of(case.y, left) for left in sides if 0 < left.sum() < len(left)]
     return {
-        "the calls that return None": len(result[0]) - len(splits),
+        "some call returns a split": bool(splits),
+        "some call returns None": len(splits) < len(result[0]),
         "every threshold is within its column's range": len(gains) == len(splits),
         "no two calls give the same threshold": len({t for _, t in splits}) == len(splits),
         "the mean gain of the splits": np.mean(gains) if gains else 0.0,
@@ -358,14 +364,13 @@ def gain_moments(case):
 
 def fair_cuts(case):
     mean, variance = gain_moments(case)
-    margin = 5.5 * np.sqrt(max(variance, 0) / case.n_calls)
+    margin = 5.5 * np.sqrt(max(variance, 0) / case.n_calls) + 1e-9
     return {
-        "the calls that return None": 0 if usable_in(case.X) else case.n_calls,
+        "some call returns a split": bool(usable_in(case.X)),
+        "some call returns None": not usable_in(case.X),
         "every threshold is within its column's range": True,
         "no two calls give the same threshold": True,
-        "the mean gain of the splits": Between(mean - margin, mean + margin)
-        if margin > 1e-6
-        else mean,
+        "the mean gain of the splits": Between(mean - margin, mean + margin),
         "the same seed gives the same split": True,
     }
 
@@ -465,6 +470,18 @@ extra_split.wrong(
     "(feature, threshold, gain)",
 )
 extra_split.wrong(
+    "With several columns, your thresholds often miss the drawn one's range, and then no split is "
+    "kept. Use that column's smallest and largest value, not the whole table's.",
+    "rng.uniform(x.min(), x.max(), n_cuts)",
+    "rng.uniform(X.min(), X.max(), n_cuts)",
+)
+extra_split.wrong(
+    "Only one of the drawn features gets to compete. Is your `return` inside the loop over the "
+    "features, or does the best so far start again for each?",
+    "draw_features(X, m, rng)",
+    "draw_features(X, m, rng)[:1]",
+)
+extra_split.wrong(
     "With no usable column, return None itself, not a pair.", "best = None", "best = (None, None)"
 )
 
@@ -514,6 +531,9 @@ def forest_facts(work, case):
         "samples repeat some rows": any(len(set(rows)) < len(rows) for rows in samples),
         "the number of different samples": len(set(samples)),
         "every row can be drawn": len(reached) == n or len(many_samples) < 30,
+        "every sample has many different rows": all(
+            len(set(rows)) > n / 4 for rows in many_samples
+        ),
         "each tree gets different random numbers": len(set(thresholds)) == len(roots),
         "the same seed gives the same forest": repeatable,
         "another seed gives another forest": other_seed.trees != forest.trees,
@@ -613,6 +633,21 @@ Forest.wrong(
     "Each call must add n_trees trees. Is your `return` inside the loop?",
     "range(n_trees)",
     "range(1)",
+)
+Forest.wrong(
+    "Later trees see fewer and fewer different rows. Draw every sample from the whole table: do "
+    "not store a sample in X and y.",
+    "self.trees.append(grow(X[rows], y[rows],",
+    "X = X[rows]\n            y = y[rows]\n            self.trees.append(grow(X, y,",
+)
+Forest.wrong(
+    "With the bootstrap, batches give another forest. Draw each tree's sample just before you "
+    "grow it, from random numbers that carry on between calls.",
+    "        for _ in range(n_trees):",
+    "        drawn = self.bootstrap and self.rng.integers(len(y), size=(n_trees, len(y)))\n"
+    "        for number in range(n_trees):",
+    "rows = self.rng.integers(len(y), size=len(y))",
+    "rows = drawn[number]",
 )
 Forest.wrong(
     "One row is never drawn. rng.integers(n) starts at 0, and already stops at n - 1.",

@@ -170,6 +170,11 @@ pseudo_residuals.wrong(
     "loss(y, raw + nudge) - loss(y, raw - nudge)",
 )
 pseudo_residuals.wrong(
+    "Your nudge is far too large. In Python 10^-5 is not a power, and comes to -15: write 1e-5.",
+    "1e-5",
+    "10 ^ -5",
+)
+pseudo_residuals.wrong(
     "You get the pseudo-residual of squared error whatever the loss. Call the `loss` that you "
     "were given.",
     "return -slope",
@@ -552,6 +557,12 @@ rounds_to_keep.wrong(
     "m",
     "== patience",
     "> patience",
+)
+rounds_to_keep.wrong(
+    "An improvement must set the count to 0. Subtracting 1 leaves old failures in it, or takes it "
+    "below 0.",
+    "m\n            failures = 0",
+    "m\n            failures -= 1",
 )
 rounds_to_keep.wrong(
     "Equalling the best loss is no improvement, and the count must go back to 0 when a round "

@@ -462,6 +462,12 @@ bin_column.wrong(
     "np.digitize(x, edges + 0.5)",
 )
 bin_column.wrong(
+    "You get a number for each edge, not for each row. np.searchsorted takes the edges first, and "
+    "np.digitize takes them second.",
+    "np.digitize(x, edges, right=True)",
+    "np.searchsorted(x, edges)",
+)
+bin_column.wrong(
     "Every bin number is now too high. Only the rows that equal an edge should move, and "
     "downwards.",
     "np.digitize(x, edges, right=True)",
@@ -594,6 +600,18 @@ def _(cells, g, h, in_node, shape):
     table = np.zeros((shape[0], len(g)), dtype=np.uint8)
     table[cells[:, 1], cells[:, 0]] = cells[:, 2]
     return [[np.bincount(x[in_node], v[in_node], shape[1]) for x in table] for v in (g, h)]
+
+
+@histograms.wrong(
+    "G and H are two names for one array, as after `G = H = np.zeros(shape)`. Make one for each."
+)
+def _(cells, g, h, in_node, shape):
+    sums = np.zeros(shape)
+    for row, j, b in cells:
+        sums[j, b] += (g[row] + h[row]) * in_node[row]
+    for amount in (g, h):
+        sums[:, 0] = amount[in_node].sum() - sums.sum(axis=1)
+    return sums, sums
 
 
 @histograms.right("moves each cell out of bin 0, in plain lists")
@@ -746,6 +764,12 @@ newton_split.wrong(
     "Return the left value before the right.",
     "left[j, b], right[j, b])",
     "right[j, b], left[j, b])",
+)
+newton_split.wrong(
+    "A forbidden split ends your search of that feature, but a later one may be permitted. Skip "
+    "it with `continue`, not `break`.",
+    "            if permitted and",
+    "            if not permitted:\n                break\n            if permitted and",
 )
 newton_split.wrong(
     "A score squares G.", "g_left**2", "g_left", "g_right**2", "g_right", "g_all**2", "g_all"

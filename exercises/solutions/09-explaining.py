@@ -157,6 +157,14 @@ group_importance.wrong(
     "",
 )
 group_importance.wrong(
+    "The first group is right, but its errors are mixed into those of the later ones. Start a new "
+    "list, or a new total, for each group.",
+    "    importance = {}",
+    "    importance = {}\n    errors = []",
+    "        errors = []\n        for",
+    "        for",
+)
+group_importance.wrong(
     "Shuffling never changes your error. Is it measured on the shuffled table, are errors "
     "made positive before they are averaged, and does the shuffle reach that table?",
     "error(shuffled)",
@@ -791,6 +799,11 @@ calibration_gap.wrong(
     "too. Round down, and cap the bin number.",
     "np.minimum(np.floor(probability * n_bins), n_bins - 1)",
     "np.ceil(probability * n_bins)",
+)
+calibration_gap.wrong(
+    "Python's min and max compare single numbers. To cap every entry of an array, use np.minimum.",
+    "np.minimum(",
+    "min(",
 )
 calibration_gap.wrong(
     "Starting the loop at 1 finds the lost rows and loses those of bin 0. Cap the bin number "

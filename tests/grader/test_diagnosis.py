@@ -54,6 +54,15 @@ def test_a_regular_error_is_named(right, wrong, words):
     assert words in said(right, wrong)
 
 
+def test_a_pair_of_arrays_is_not_said_to_have_a_shape():
+    words = said(lambda x: [x[:1], x], lambda x: [x[:1], x[:1]])
+    assert "length 1, where the task asks for 3" in words and "shape" not in words
+
+
+def test_no_cause_is_guessed_from_the_length_of_a_list_that_the_check_made():
+    assert diagnose([Miss({}, [[]], [[0], [1]], 1e-6, is_fact=True)]) == ""
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_nothing_is_read_into_unrelated_numbers(seed):
     rng = np.random.default_rng(seed)

@@ -1,5 +1,6 @@
 """Feedback on the bundled assignments that once said something untrue, or nothing of use."""
 
+from ast import literal_eval
 from functools import cache, partial
 
 import pytest
@@ -191,3 +192,20 @@ def test_a_timeout_tells_an_endless_loop_from_slow_code(condition, words):
     source = solution(4, "fewest_errors").replace(":\n", f":\n    while {condition}: pass\n", 1)
     result = mark(4, "fewest_errors", source, seconds=0.3)
     assert result.status == "did not finish" and words in result.hint
+
+
+def test_an_input_is_shown_with_the_digits_that_tell_its_values_apart():
+    result = edited(3, "cut_savings", "y.mean()", "0")
+    shown = dict(result.details)["Input"].removeprefix("y = np.array")
+    assert len(set(literal_eval(shown))) > 1
+
+
+def test_a_hint_that_is_no_diagnosis_says_so():
+    result = edited(1, "entropy", "np.log2(", "np.cos(")
+    assert not result.recognised
+    assert "cannot tell the cause" in dict(result.details)["Note"]
+
+
+def test_wrong_gains_in_the_right_order_do_not_pass():
+    result = edited(1, "best_feature", "len(branch) / len(labels)", "len(branch) * 2")
+    assert result.score == 0 and "gini_gain" in dict(result.details)["Looking at"]

@@ -5,7 +5,7 @@ Every sentence states something that was observed. A guess at the cause is put a
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -51,6 +51,7 @@ class Miss:
     expected: Any
     actual: Any
     tolerance: float
+    is_fact: bool = False  # then the check may have built it, out of many calls for instance
 
     def __post_init__(self) -> None:
         if isinstance(self.expected, OneOf):
@@ -110,7 +111,7 @@ def _form(miss: Miss) -> str:
     if isinstance(expected, dict) and isinstance(actual, dict):
         return _keys(expected, actual)
     if isinstance(expected, list) and isinstance(actual, list):
-        return _shape(Miss(miss.inputs, expected, actual, miss.tolerance))
+        return _shape(replace(miss, expected=expected, actual=actual))
     wanted, given = _kind(expected), _kind(actual)
     if wanted == given or "" in (wanted, given):
         return ""
@@ -125,7 +126,14 @@ def _form(miss: Miss) -> str:
 
 
 def _has_other_dimensions(miss: Miss) -> bool:
+    if _is_ragged(miss.expected) or _is_ragged(miss.actual):
+        return False
     return np.array(miss.expected, object).ndim != np.array(miss.actual, object).ndim
+
+
+def _is_ragged(value: Any) -> bool:
+    """Whether it has parts of different sizes, such as a pair of arrays, and so has no shape."""
+    return any(isinstance(entry, list) for entry in np.array(value, object).flat)
 
 
 def _kind(value: Any) -> str:
@@ -147,7 +155,7 @@ def _shape(miss: Miss) -> str:
     wanted, given = np.array(miss.expected, object), np.array(miss.actual, object)
     if given.ndim > 1 and given.T.shape == wanted.shape:
         return f"Your rows and columns are swapped: the shape is {given.shape}, not {wanted.shape}."
-    if given.ndim != wanted.ndim and given.size and wanted.size:
+    if _has_other_dimensions(miss) and given.size and wanted.size:
         return f"Yours has the shape {given.shape}, where the task asks for {wanted.shape}."
     problem = f"Yours has length {len(given)}, where the task asks for {len(wanted)}."
     for end, without in [("first", slice(1, None)), ("last", slice(-1))]:
@@ -156,8 +164,10 @@ def _shape(miss: Miss) -> str:
         shorter = Miss(miss.inputs, miss.expected[without], miss.actual, miss.tolerance)
         if miss.actual and not shorter.found:
             return f"{problem} Only the {end} entry is missing."
+    if miss.is_fact:  # its length need not be that of anything in the learner's code
+        return ""
     if len(given) < len(wanted):
-        return f"{problem} Does a loop stop early, perhaps at a `return` inside it?"
+        return f"{problem} Is something left out, or does a loop stop early at a `return`?"
     return f"{problem} Is something counted twice, or kept that should be left out?"
 
 

@@ -31,7 +31,8 @@ MEANINGS = {
     "|can only concatenate list": NEEDS_AN_ARRAY,
     r"bitwise_xor|for \^": "In Python a power is written **, not ^.",
     "truth value of an": "`if`, `and`, `or`, `min` and `max` need one True or False, and got an "
-    "array. Use & and | between arrays, with brackets, or .any() and .all().",
+    "array. To work entry by entry, use np.minimum, np.maximum, & and |, as in (a < x) & (x < b). "
+    "To get one answer, use .any() or .all().",
     "boolean index did not match": "A mask of True and False must be as long as the array that it "
     "selects from. Has one of them been cut down to fewer rows, and the other not?",
     "broadcast|inhomogeneous|mismatch in its core|not aligned|must match exactly|same shape"

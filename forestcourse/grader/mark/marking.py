@@ -236,8 +236,9 @@ def _choose_hint(
             mark.hint = f"{observed} {task.hint}".strip()  # there the cause lies further back
     elif first.real and first.real[0].expected is True and wording.fact_of(task, first.real[0]):
         mark.hint = f"{wording.untrue(wording.fact_of(task, first.real[0]))} {task.hint}".strip()
-    else:
+    elif task.hint:
         mark.hint = task.hint
+        mark.details.append(("Note", wording.NOT_RECOGNISED))
 
 
 def _diagnosis(task: TaskKey, first: _Failure, failures: list[_Failure]) -> str:
@@ -252,7 +253,7 @@ def _diagnosis(task: TaskKey, first: _Failure, failures: list[_Failure]) -> str:
         if fact:
             expected, actual = expected[fact], actual[fact]
         inputs = vars(fresh_case(visible(task.cases[failure.case])))
-        misses.append(Miss(inputs, expected, actual, task.tolerance))
+        misses.append(Miss(inputs, expected, actual, task.tolerance, is_fact=bool(fact)))
     if len(misses) == len(task.cases) and all(miss.actual is None for miss in misses):
         return NO_RETURN
     return diagnose(misses) if misses[0].found else ""

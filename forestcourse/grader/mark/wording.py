@@ -1,5 +1,6 @@
 """Put inputs, results and errors into words, as (label, text) rows."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,11 @@ from forestcourse.grader.run.timelimit import OutOfTime
 Rows = list[tuple[str, str]]
 LONGEST_VALUE = 600
 FITS_ON_A_LINE = 80
+NO_WIDTH = 1e-6  # a range this narrow allows only for rounding
+RESULT_DIGITS = 8
+INPUT_DIGITS = 15  # an input that is typed in again must give the same result
 ONLY_LIKELY = "Your results fit the hint below only in part, so there may be more to it."
+NOT_RECOGNISED = "The check cannot tell the cause, so the hint is only one way to look for it."
 STILL_THERE = "Your edit changes some results, but most of the old wrong ones are still there."
 COMPARE_THE_FORM = (
     "Compare what you return with the task's example: how many parts it has, their order, and "
@@ -25,17 +30,18 @@ def clip(text: str) -> str:
     return text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE] + " …"
 
 
-def show(value: Any) -> str:
+def show(value: Any, digits: int = RESULT_DIGITS) -> str:
     """A value as a learner would type it, cut short if it is long."""
+    part = partial(show, digits=digits)
     match value:
         case float():
-            text = repr(float(f"{value:.8g}"))
+            text = repr(float(f"{value:.{digits}g}"))
         case list():
-            text = f"[{', '.join(map(show, value[:100]))}]"
+            text = f"[{', '.join(map(part, value[:100]))}]"
         case dict():
-            text = f"{{{', '.join(f'{show(k)}: {show(v)}' for k, v in list(value.items())[:50])}}}"
+            text = f"{{{', '.join(f'{part(k)}: {part(v)}' for k, v in list(value.items())[:50])}}}"
         case np.ndarray() if value.size <= 60:
-            text = f"np.array({show(value.tolist())})"
+            text = f"np.array({part(value.tolist())})"
         case np.ndarray():
             text = f"an array of shape {value.shape}"
         case OneOf(options):
@@ -44,6 +50,8 @@ def show(value: Any) -> str:
             text = f"at least {low:.5g}"
         case Between(low, high) if low == -np.inf:
             text = f"at most {high:.5g}"
+        case Between(low, high) if high - low < NO_WIDTH:
+            text = part(round((low + high) / 2, 6) + 0.0)  # adding zero turns -0.0 into 0.0
         case Between(low, high):
             text = f"between {low:.5g} and {high:.5g}"
         case Scale(zero, full):
@@ -57,8 +65,9 @@ def show(value: Any) -> str:
 
 def inputs(case: dict[str, Any]) -> Rows:
     def shown(data: Any) -> str:
-        is_rng = isinstance(data, dict) and "rng" in data
-        return f"np.random.default_rng({data['rng']})" if is_rng else show(decode(data))
+        if isinstance(data, dict) and "rng" in data:
+            return f"np.random.default_rng({data['rng']})"
+        return show(decode(data), INPUT_DIGITS)
 
     lines = [f"{name} = {shown(data)}" for name, data in visible(case).items()]
     return [("Input", "\n".join(lines))] if lines else []
