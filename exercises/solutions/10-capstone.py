@@ -233,12 +233,27 @@ def log_value(rng, flats):
     ).to_numpy()
 
 
+def unbiased_dates(rng, quality, is_new):
+    """Months of listing and months to sell, with past flats no better in late months than early.
+
+    A chance drift in quality would pass for inflation, and put luck into every learner's mark.
+    """
+
+    def draw():
+        wait = rng.integers(1, 7, len(is_new))
+        later = rng.integers(36, 48, len(is_new))
+        return np.where(is_new, later, rng.integers(0, 36 - wait)), wait
+
+    def drift(dates):
+        return abs(np.corrcoef(dates[0][~is_new], quality[~is_new])[0, 1])
+
+    return min((draw() for _ in range(20)), key=drift)
+
+
 def make_town(rng, n_history=1500, n_new=250):
     """Past sales, flats still to be sold, and the prices that those will fetch."""
     n = n_history + n_new
     is_new = np.arange(n) >= n_history
-    wait = rng.integers(1, 7, n)
-    listed = np.where(is_new, rng.integers(36, 48, n), rng.integers(0, 36 - wait))
     flats = pd.DataFrame(
         {
             "district": rng.integers(len(DISTRICTS), size=n),
@@ -250,7 +265,9 @@ def make_town(rng, n_history=1500, n_new=250):
             "station": 50 * rng.integers(1, 41, n),
         }
     )
-    value = np.exp(log_value(rng, flats) + rng.uniform(0.0075, 0.0085) * listed)
+    worth = log_value(rng, flats)
+    listed, wait = unbiased_dates(rng, worth - np.log(flats.area.to_numpy()), is_new)
+    value = np.exp(worth + rng.uniform(0.0075, 0.0085) * listed)
     price = value * rng.lognormal(0, 0.04, n)
     stale = value * rng.lognormal(-0.1, 0.3, n)
     valuation = np.where(is_new, stale, price * rng.lognormal(0, 0.015, n))
