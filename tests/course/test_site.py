@@ -182,7 +182,10 @@ def test_axe_finds_nothing(visit, name, theme, device):
         assert not axe_violations(page)
 
 
-@pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[] if name == LESSON else pytest.mark.slow) for name in LESSONS],
+)
 def test_deck(visit, site, name):
     article = parsed(BOOK / HTML / f"{name}.html").article
     with visit(f"{name}.slides") as page:

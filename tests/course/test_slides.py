@@ -5,6 +5,7 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect, sync_playwright
 
 from forestcourse.website.building import build
+from forestcourse.website.slides.deck import deck_page
 from forestcourse.website.slides.prose import Excerpts, excerpts, sentences_of
 
 TEXT = r"""# 1. Tiny \<b\> & co
@@ -163,8 +164,24 @@ def test_sentences_end_only_where_a_reader_would_stop():
 def test_a_slide_keeps_the_opening_the_definition_and_the_lead_in():
     filler = f"Some {'very ' * 40}long words."
     definition = "Rows differ. This is <strong>noise</strong>."
-    text = paragraph(f"Look. {filler} {definition} {filler} Here it is:")
+    opening = "The opening sentence says what the paragraph is going to be about."
+    closing = "The closing sentence says what there is to see in the figure below:"
+    text = paragraph(f"{opening} {filler} {definition} {filler} {closing}")
     between = excerpts(text, after_exhibit=True, before_exhibit=True)
-    assert between == Excerpts(remark="Look.", point=definition, lead="Here it is:")
+    assert between == Excerpts(remark=opening, point=definition, lead=closing)
     alone = excerpts(text, after_exhibit=False, before_exhibit=False)
-    assert alone == Excerpts(remark="", point=f"Look. … {definition}", lead="")
+    assert alone == Excerpts(remark="", point=f"{opening} … {definition}", lead="")
+    plain = paragraph(f"{opening} {filler} {closing}")
+    leading = excerpts(plain, after_exhibit=False, before_exhibit=True)
+    assert leading == Excerpts(remark="", point="", lead=f"{opening} … {closing}")
+
+
+@pytest.mark.parametrize("blank_every", [7, 100])
+def test_long_output_is_cut_into_slides_and_loses_no_line(blank_every):
+    lines = [f"line{number}" if number % blank_every else "" for number in range(1, 61)]
+    text = "\n".join(lines)
+    lesson = f'<section id="a"><h1>A</h1><div><pre>{text}</pre></div></section>'
+    deck = deck_page(lesson, course="", lesson_address="", mathjax="")
+    slides = BeautifulSoup(deck, "html.parser").select(".slide:has(pre) .body")
+    assert len(slides) >= 3
+    assert [word for slide in slides for word in slide.text.split()] == text.split()

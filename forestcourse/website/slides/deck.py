@@ -15,7 +15,8 @@ LEFT_OUT = """script, style, .headerlink, .course-launch, .course-definition, .c
     .course-note, .asleep, .tag_claim, .tag_imports"""
 TAKEAWAYS = "What to remember"
 ROOM = 13  # in lines of text
-ROOM_AT_A_PINCH = 19  # to keep code with its prompt, and an output with its code
+ROOM_AT_A_PINCH = 16  # to keep code with its prompt, or a run of points together
+ROOM_FOR_A_RESULT = 21  # to keep an output with its code
 SHORT_OUTPUT = 3
 WHOLE_SLIDE = {Kind.FIGURE, Kind.QUIZ}
 
@@ -42,8 +43,11 @@ class Slide:
         is_result = piece.kind == Kind.OUTPUT and not piece.lead
         if is_result and piece.height <= SHORT_OUTPUT:
             return True
-        belongs = is_result or self.pieces[-1].kind == Kind.PROMPT
         height = sum(each.height_with_lead for each in [*self.pieces, piece])
+        if is_result:
+            return height <= ROOM_FOR_A_RESULT
+        last = self.pieces[-1].kind
+        belongs = last == Kind.PROMPT or last == piece.kind == Kind.POINT
         return height <= (ROOM_AT_A_PINCH if belongs else ROOM)
 
 

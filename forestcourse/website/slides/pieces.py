@@ -16,6 +16,7 @@ CODE_LINE = 0.75
 TABLE_ROW = 1.0
 EQUATION_ROW = 2.2
 MAX_CODE_LINES = 18
+MAX_LINES_UNCUT = 22
 
 
 class Kind(StrEnum):
@@ -127,14 +128,15 @@ def _exhibit(block: Tag, kind: Kind) -> Iterator[Piece]:
 
 
 def _screenfuls(lines: list[str]) -> Iterator[list[str]]:
-    """Cut long code between functions if possible, or else at a blank line near the middle."""
-    blanks = [at for at in range(1, len(lines) - 1) if not lines[at] and lines[at + 1]]
-    if len(lines) <= MAX_CODE_LINES + 4 or not blanks:
+    """Cut long code between functions if possible, or else at a blank line or in the middle."""
+    starts = [at for at in range(2, len(lines)) if lines[at] and not lines[at - 1]]
+    if len(lines) <= MAX_LINES_UNCUT:
         yield lines
         return
-    cut = min(blanks, key=lambda at: (lines[at + 1].startswith(" "), abs(at - len(lines) / 2)))
-    yield from _screenfuls(lines[: cut - 1] if not lines[cut - 1] else lines[:cut])
-    yield from _screenfuls(lines[cut + 1 :])
+    middle = len(lines) // 2
+    cut = min(starts, key=lambda at: (lines[at].startswith(" "), abs(at - middle)), default=middle)
+    yield from _screenfuls("\n".join(lines[:cut]).rstrip().splitlines())
+    yield from _screenfuls(lines[cut:])
 
 
 def _text(kind: Kind, html: str, paragraph: Tag) -> Piece:

@@ -15,6 +15,7 @@ LEANS_ON_THE_LAST = re.compile(
     r"(This|That|These|Those|It|Its|They|Such|Any such|So|But|Then|Otherwise|Call)\b"
 )
 PASSAGE = 190  # characters: about two lines of a slide
+SHORTEST_PASSAGE = 55
 
 
 @dataclass
@@ -65,18 +66,24 @@ def excerpts(paragraph: Tag, *, after_exhibit: bool, before_exhibit: bool) -> Ex
         lead = rest[start:]
         rest = rest[:start]
     chosen = _definitions(rest)
+    if lead and rest and not (remark or chosen):  # alone, the opening would say too little
+        everything = [*rest, *lead]
+        chosen = {0, *range(len(rest), len(everything))}
+        return Excerpts(remark="", point="", lead=_with_gaps_marked(everything, chosen))
     if not remark:
-        opening = rest[:1] if chosen or lead else _passage(rest)
+        opening = rest[:1] if chosen else _passage(rest)
         chosen.update(range(len(opening)))
     return Excerpts(_joined(remark), _with_gaps_marked(rest, chosen), _joined(lead))
 
 
 def _passage(sentences: list[Sentence]) -> list[Sentence]:
-    """The first sentence, and as many more as keep it short."""
-    count = len(sentences)
-    while count > 1 and sum(len(each.text) for each in sentences[:count]) > PASSAGE:
-        count -= 1
-    return sentences[:count]
+    """The first sentences: enough to say something, and as many more as keep it short."""
+    length = 0
+    for count, sentence in enumerate(sentences):
+        if length >= SHORTEST_PASSAGE and length + len(sentence.text) > PASSAGE:
+            return sentences[:count]
+        length += len(sentence.text)
+    return sentences
 
 
 def _definitions(sentences: list[Sentence]) -> set[int]:
