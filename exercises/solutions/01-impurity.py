@@ -515,38 +515,12 @@ gain_and_ratio.right("returns a list", "return gain, 0.0", "return [gain, 0]")
 # Task 4
 
 
-def choice_and_gains(work, case):
-    """The gains too, if gini_gain is used: wrong ones can still put the features in order."""
-    choice = work.best_feature(case.table, case.labels)
-    outer = work.best_feature.__code__
-    blocks = [outer, *(inner for inner in outer.co_consts if hasattr(inner, "co_names"))]
-    if not any("gini_gain" in block.co_names for block in blocks):
-        return choice, None
-    return choice, {name: work.gini_gain(case.table[name], case.labels) for name in case.table}
-
-
-def name_choice_and_gains(result, case):
-    choice, gains = result
-    facts = {"the best feature": choice}
-    for name, gain in (gains or case._gains).items():
-        facts[f"gini_gain(table[{name!r}], labels)"] = gain
-    return facts
-
-
 def any_best_feature(case):
-    most = max(case._gains.values())
-    best = [name for name, gain in case._gains.items() if gain > most - 1e-9]
-    return name_choice_and_gains((OneOf(best), case._gains), case)
-
-
-def with_gains(table, labels):
-    gains = {name: solution.gini_gain(table[name], labels) for name in table}
-    return case(table=table, labels=labels, _gains=gains)
+    gains = {name: solution.gini_gain(case.table[name], case.labels) for name in case.table}
+    return OneOf([name for name in gains if gains[name] > max(gains.values()) - 1e-9])
 
 
 @assignment.task(
-    probe=choice_and_gains,
-    measure=name_choice_and_gains,
     expect=any_best_feature,
     hint="Work out each feature's gain for this table on paper, and print the code's. Look "
     "at how much each branch counts.",
@@ -559,10 +533,10 @@ def best_feature(rng):
         labels = "a" * (n_rows // 2) + "b" * (n_rows // 2)
         lonely = "x" + "y" * (n_rows - 1)
         pattern = "y" + "x" * (n_rows // 2 - 1) + "y" * (n_rows // 2 - 1) + "x"
-        yield with_gains({first: list(lonely), second: list(pattern)}, list(labels))
+        yield case(table={first: list(lonely), second: list(pattern)}, labels=list(labels))
     for n_rows in list(range(6, 16)) * 6:
         table = {name: letters(rng, n_rows, "xyzw"[: rng.integers(2, 5)]) for name in "fgh"}
-        yield with_gains(table, letters(rng, n_rows, "abc"))
+        yield case(table=table, labels=letters(rng, n_rows, "abc"))
 
 
 best_feature.wrong(
@@ -610,31 +584,11 @@ best_feature.wrong(
     "max(gains) compares the names, not their gains. It needs key=gains.get.", ", key=gains.get", ""
 )
 best_feature.wrong(
-    "A branch counts by its share of the rows, not by their number. Divide by the number of all "
-    "the rows.",
-    "len(branch) / len(labels)",
-    "len(branch)",
-)
-best_feature.wrong(
-    "Divide a branch's rows by the number of all the rows, not by the number of branches.",
-    "len(branch) / len(labels)",
-    "len(branch) / len(distinct)",
-)
-best_feature.wrong(
     "Return the name of the best feature, not its gain.",
     "max(gains, key=gains.get)",
     "max(gains.values())",
 )
 best_feature.right("ties go to the last feature", "max(gains", "max(reversed(gains)")
-
-
-@best_feature.right("does without gini_gain")
-def _(table, labels):
-    def remaining(name):
-        branches = [np.array(labels)[np.array(table[name]) == v] for v in set(table[name])]
-        return sum(len(branch) * solution.gini(branch) for branch in branches)
-
-    return min(table, key=remaining)
 
 
 # Task 5

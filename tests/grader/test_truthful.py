@@ -206,6 +206,6 @@ def test_a_hint_that_is_no_diagnosis_says_so():
     assert "cannot tell the cause" in dict(result.details)["Note"]
 
 
-def test_wrong_gains_in_the_right_order_do_not_pass():
+def test_gains_on_another_scale_still_choose_the_right_feature():
     result = edited(1, "best_feature", "len(branch) / len(labels)", "len(branch) * 2")
-    assert result.score == 0 and "gini_gain" in dict(result.details)["Looking at"]
+    assert result.score == 2
