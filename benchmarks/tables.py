@@ -62,7 +62,7 @@ def review_words(n: int | None) -> tuple[Any, Any]:
 
 def from_csv(path: Path, target: str | None = None) -> tuple[pd.DataFrame, pd.Series]:
     """A file's features and its target, which is the last column unless it is named."""
-    X = pd.read_csv(path) if path.parent == DATA else read_table(path)
+    X = pd.read_csv(path) if path.suffix == ".gz" else read_table(path)
     if target is not None and target not in X:
         raise SystemExit(f"{path} has no column {target!r}; it has {X.columns.tolist()}.")
     y = X.pop(target or X.columns[-1])
