@@ -10,7 +10,7 @@ BOOSTERS = ("scikit-learn", "LightGBM", "XGBoost")
 REAL = tuple(HELD_BACK)
 EVERY = (*HELD_BACK, *TUNED_ON)
 SMALL_AND_LARGE = ("vehicle", "bikeshare", "shuttle")
-NUMBERS = ("bikeshare", "friedman")
+NUMBERS = ("bikeshare", "counts")
 TEXT = ("few reviews", "reviews")
 HISTOGRAM = "HistGradientBoosting"
 

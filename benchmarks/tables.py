@@ -52,6 +52,11 @@ def classes(n: int, p: int, k: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     return sk.make_classification(n, p, n_informative=10, n_classes=k, random_state=seed)
 
 
+def made_up_counts() -> tuple[np.ndarray, np.ndarray]:
+    X, mean = sk.make_friedman1(30_000, random_state=1)
+    return X, np.random.default_rng(0).poisson(mean)
+
+
 def review_words(n: int | None) -> tuple[Any, Any]:
     reviews, verdicts = ours.load_movie_reviews()
     rows = np.random.default_rng(0).permutation(len(verdicts))[:n]
@@ -97,6 +102,7 @@ TUNED_ON = {
 SPECIAL = {
     "reviews": Recipe(partial(review_words, None), True),
     "few reviews": Recipe(partial(review_words, 1_500), True),
+    "counts": Recipe(made_up_counts, False),
     "orders": Recipe(partial(shop_orders, 60_000), True),
     "few orders": Recipe(partial(shop_orders, 2_000), True),
 }
