@@ -76,7 +76,7 @@ def draw_chart(outcomes: pd.DataFrame, path: Path) -> None:
     ax = figure.subplots()
     for group, color, shift in zip(GROUPS, COLORS, [-0.2, 0, 0.2], strict=False):
         cases = outcomes[outcomes.group == group]
-        heights = cases.work.map(works.index) + shift
+        heights = [works.index(work) + shift for work in cases.work]
         ax.plot(cases.ratio, heights, "o", color=color, alpha=0.75, ms=4, label=group)
     ax.axvline(1, color=INK, linewidth=1)
     ax.set(xscale="log", xlabel="times as fast as the peer", ylim=(len(works) - 0.5, -0.5))
