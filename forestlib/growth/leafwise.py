@@ -37,7 +37,7 @@ from forestlib._engine.randomness import generator
 from forestlib._engine.shards import DISMISSED, Gradients, Shards, help_with
 from forestlib.growth.best_bin import NewtonNode, NewtonRules, best_newton_split
 from forestlib.growth.monotonic import bounded_value, child_bounds
-from forestlib.growth.newton import subtract
+from forestlib.growth.newton import MIN_HESSIAN, subtract
 from forestlib.growth.records import is_found
 from forestlib.tree import Tree
 
@@ -48,7 +48,10 @@ NO_PARENT = -1
 def examine(number: int, tree: GrowingTree, bins: Bins, rules: NewtonRules, pool: Pool) -> None:
     """Give a new leaf its Newton step and, unless a stopping rule applies, propose its split."""
     node = NewtonNode(number, total_of(number, bins, pool), bounds_of(number, pool))
-    tree.values[number, 0, 0] = bounded_value(node.total, node.bounds, rules.l2)
+    if node.total.H >= MIN_HESSIAN:
+        tree.values[number, 0, 0] = bounded_value(node.total, node.bounds, rules.l2)
+    else:  # only a root can have so little, and its step would wreck every row's output
+        tree.values[number, 0, 0] = 0.0
     tree.nodes[number].weight = node.total.H
     tree.nodes[number].impurity = 0.0
 

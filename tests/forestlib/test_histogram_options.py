@@ -124,3 +124,13 @@ def test_features_of_few_values_are_told_apart_after_being_tallied_together():
     X[rng.random(len(X)) < 0.1, 3] = np.nan
     ours, theirs = both(HistGradientBoostingRegressor, X, y, max_leaf_nodes=31)
     assert np.allclose(ours.predict(X), theirs.predict(X), atol=1e-5)
+
+
+def test_a_root_with_almost_no_hessian_takes_no_step():
+    # The first round makes the model certain, and wrong about one row: G is about 1 and H about 0.
+    X = np.repeat([[0], [1]], 30, axis=0)
+    y = X[:, 0].copy()
+    y[0] = 1
+    ours, theirs = both(HistGradientBoostingClassifier, X, y, learning_rate=20.0, max_iter=2)
+    assert np.allclose(ours.decision_function(X), theirs.decision_function(X))
+    assert ours.score(X, y) == 59 / 60
