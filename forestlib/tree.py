@@ -234,7 +234,7 @@ class Tree:
 
 
 class Grove:
-    """Several trees that predict together."""
+    """Several trees that predict together. Models of format 1 hold an empty one."""
 
     def __init__(self, trees: Sequence[Tree] = ()) -> None:
         self.trees = trees
