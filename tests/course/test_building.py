@@ -199,6 +199,7 @@ def test_outputs_are_kept_until_the_code_or_what_it_may_read_changes(make_book, 
     assert not outputs.Outputs(book).has(script)
 
 
+@pytest.mark.slow
 def test_an_edit_reaches_every_page_and_a_failure_leaves_the_old_site(
     make_book, monkeypatch, capfd
 ):

@@ -176,6 +176,7 @@ def test_a_browser_that_refuses_to_store_says_so(reader, tmp_path):
     assert "# precious" in [cell.source for cell in read(tab.download(tmp_path)).cells]
 
 
+@pytest.mark.slow
 def test_a_download_scores_the_same_and_uploads_again(reader, reference, tmp_path, capsys):
     answers = reference(FIRST).answers
     tab = reader.open(PAGE)
@@ -200,6 +201,7 @@ def test_a_download_scores_the_same_and_uploads_again(reader, reference, tmp_pat
     expect(tab.own_cells).to_have_count(1)
 
 
+@pytest.mark.slow
 def test_uploads_ask_before_replacing_and_refuse_the_wrong_file(reader, reference, tmp_path):
     tab = reader.open(PAGE)
     tab.task("entropy").write("# typed here")
@@ -243,6 +245,7 @@ def test_try_it_cells_are_edited_in_place(reader):
     expect(tab.try_it.editor).to_contain_text("np.arange(3)")
 
 
+@pytest.mark.slow
 def test_the_front_page_shows_progress(reader, reference):
     front = reader.open("chapters/index").page
     panel = front.locator(".course-progress")
