@@ -1,6 +1,6 @@
 """What all estimators share: checking parameters, reading tables and targets, and being saved."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,6 @@ def column_labels(table: tables.Table) -> list:
     return table.columns.tolist() if isinstance(table, pd.DataFrame) else []
 
 
-@dataclass_transform(eq_default=False, kw_only_default=True)
 class TableEstimator(BaseEstimator):
     """An estimator that takes real tables: numbers, text, categories and missing cells.
 

@@ -1,7 +1,9 @@
 # scikit-learn declares no types, and a type checker lets a class with an untyped base have any
 # attribute at all. With these, it catches a misspelt method.
-from typing import Any, Self
+from typing import Any, Self, dataclass_transform
 
+# Our estimators become dataclasses as they are defined: see `declare_parameters`.
+@dataclass_transform(eq_default=False, kw_only_default=True)
 class BaseEstimator:
     def get_params(self, deep: bool = True) -> dict[str, Any]: ...
     def set_params(self, **params: Any) -> Self: ...

@@ -154,7 +154,9 @@ def test_page(visit, site, name):
 
 
 def axe_violations(page):
-    violations = Axe().run(page).response["violations"]
+    # To preload, axe would itself ask for the theme's imported style sheet at a wrong address.
+    options = {"resultTypes": ["violations"], "preload": False}
+    violations = Axe().run(page, options=options).response["violations"]
     return [(each["id"], node["html"]) for each in violations for node in each["nodes"]]
 
 

@@ -27,14 +27,14 @@ def test_it_imports_no_other_trees_and_nothing_of_the_course():
 
 
 @pytest.mark.slow
-def test_a_type_checker_catches_a_misspelt_method():
+def test_a_type_checker_catches_a_misspelt_method(tmp_path):
     kinds = [name for name in dir(forestlib) if name[0].isupper()]
     lines = ["import forestlib"]
     for kind in kinds:
         lines.append(f"forestlib.{kind}(random_state=0).fit([[0]], [0]).predict([[0]])")
         lines.append(f"forestlib.{kind}().predcit([[0]])")
-    report, _, _ = mypy.run(
-        ["--config-file", str(PACKAGE.parent / "pyproject.toml"), "-c", "\n".join(lines)]
-    )
+    program = tmp_path / "program.py"
+    program.write_text("\n".join(lines))
+    report, _, _ = mypy.run(["--config-file", str(PACKAGE.parent / "pyproject.toml"), str(program)])
     assert report.count('has no attribute "predcit"') == report.count("error:") == len(kinds)
     assert (PACKAGE / "py.typed").exists()
