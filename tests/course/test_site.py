@@ -154,6 +154,8 @@ def test_page(visit, site, name):
 
 
 def axe_violations(page):
+    # A cell that has just been unfolded fades in, and meanwhile its text is too faint.
+    page.add_style_tag(content="* { animation: none !important; transition: none !important; }")
     # To preload, axe would itself ask for the theme's imported style sheet at a wrong address.
     options = {"resultTypes": ["violations"], "preload": False}
     violations = Axe().run(page, options=options).response["violations"]
