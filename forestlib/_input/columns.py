@@ -10,7 +10,7 @@ import pandas as pd
 from forestlib._engine.jit import Array
 from forestlib._input import text
 from forestlib._input.categories import Vocabulary
-from forestlib.target_statistics import Statistics
+from forestlib.target_statistics import N_FOLDS, Statistics, deal_folds
 
 NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal"}
 DATES = {"date", "datetime", "datetime64", "time", "period"}
@@ -52,6 +52,20 @@ class Averaged:
 
     vocabulary: Vocabulary
     statistics: Statistics  # whose last two categories are UNSEEN and MISSING, -2 and -1
+
+    def for_new_rows(self, column: pd.Series) -> Array:
+        return self.statistics.for_new_rows(self.vocabulary.codes(column))
+
+    def for_training_rows(self, column: pd.Series) -> Array:
+        """Cross-fitted statistics, which are honest only for the very rows that they came from."""
+        category = self.vocabulary.codes(column) % self.statistics.means.shape[1]
+        fold = self.statistics.fold
+        if len(category) != len(fold) or (deal_folds(category, fold < N_FOLDS) != fold).any():
+            raise ValueError(
+                "its many rare categories became target statistics of the rows of the first fit. "
+                "Give the same rows in the same order, or fit afresh"
+            )
+        return self.statistics.for_training_rows(category)
 
 
 @dataclass

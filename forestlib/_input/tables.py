@@ -154,11 +154,9 @@ class Schema:
         elif not isinstance(column, Averaged):
             matrix[:, j] = column.numbers(cells)
         elif training:
-            codes = column.vocabulary.codes(cells)
-            matrix[:, self.places(j)] = column.statistics.for_training_rows(codes)
+            matrix[:, self.places(j)] = column.for_training_rows(cells)
         else:
-            codes = column.vocabulary.codes(cells)
-            matrix[:, self.places(j)] = column.statistics.for_new_rows(codes)
+            matrix[:, self.places(j)] = column.for_new_rows(cells)
 
 
 def names_of(column: Any) -> Array:

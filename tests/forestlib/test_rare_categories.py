@@ -138,6 +138,17 @@ def test_a_saved_model_keeps_its_statistics_and_its_importances_line_up(kind):
     assert len(model.categories_) == len(getattr(model, "feature_importances_", "abc")) == 3
 
 
+def test_a_warm_start_needs_the_rows_that_the_statistics_came_from():
+    X, y = towns(n_rows=1500)
+    staged = fl.GradientBoostingRegressor(n_estimators=2, warm_start=True, random_state=0).fit(X, y)
+    staged.set_params(n_estimators=4)
+    for rows in (slice(1000), slice(None, None, -1)):
+        with pytest.raises(ValueError, match="column 'town'.*the same rows"):
+            staged.fit(X[rows], y[rows])
+    at_once = fl.GradientBoostingRegressor(n_estimators=4, random_state=0).fit(X, y)
+    assert np.allclose(staged.fit(X, y).predict(X), at_once.predict(X))
+
+
 def test_members_that_see_some_columns_learn_their_own_statistics():
     X, y = towns(3, effect=2)
     bag = fl.BaggingClassifier(n_estimators=15, max_features=2, random_state=0)

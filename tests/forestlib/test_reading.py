@@ -194,3 +194,14 @@ def test_another_encoding_must_be_named(read, encoding):
     with pytest.raises(ValueError, match="encoding="):
         read(CLEAN, encoding)
     pd.testing.assert_frame_equal(read(CLEAN, encoding, encoding=encoding), EXPECTED)
+
+
+def test_one_column_that_pandas_saved_with_its_row_labels(tmp_path):
+    clean = pd.DataFrame({"colour": ["red", "blue", "green"]}, ["Ana", "Bo", "Cy"])
+    clean.to_csv(tmp_path / "colours.csv")
+    pd.testing.assert_frame_equal(read_table(tmp_path / "colours.csv"), clean)
+
+
+def test_none_and_unknown_are_answers_and_not_an_empty_row(tmp_path):
+    (tmp_path / "pain.csv").write_text("pain,cause\n---,---\nmild,flu\nnone,unknown\nNA,#N/A\n")
+    assert read_table(tmp_path / "pain.csv")["pain"].tolist() == ["mild", "none"]

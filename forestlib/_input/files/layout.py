@@ -12,6 +12,7 @@ from itertools import islice
 import pandas as pd
 
 from forestlib._input.files.numerals import is_numeral
+from forestlib._input.files.values import NO_TEXT
 from forestlib._input.text import DATE, MARKER
 
 SEPARATORS = ("\t", ";", "|", ",")  # a comma is last, as it also turns up inside cells
@@ -66,11 +67,17 @@ def find_separator(text: str) -> str:
     return best if n_agreeing(best) else ","
 
 
+def could_name(row: Row, n_columns: int) -> bool:
+    """Whether a row fills most of the columns, or all but a first one of row labels."""
+    lacks_only_first = not row.cells[0] and row.n_filled == n_columns - 1
+    return row.n_filled > n_columns / 2 or lacks_only_first
+
+
 def find_header(rows: list[Row]) -> int:
     """The position of the column names, below any title, export details or names of groups."""
     sample = rows[:SAMPLE]
     most = max(row.n_filled for row in sample)
-    position = next(i for i, row in enumerate(sample) if row.n_filled > most / 2)
+    position = next(i for i, row in enumerate(sample) if could_name(row, most))
     # A fuller row of words, with numbers only further down, is the real header.
     for i in range(position + 1, len(sample) - 1):
         if sample[i].n_filled > sample[position].n_filled:
@@ -121,6 +128,11 @@ def without_notes(body: list[Row], header: Row) -> list[Row]:
     return body[:end]
 
 
+def says_nothing(cell: str) -> bool:
+    """Whether a cell is a gap or part of a ruled line, in a column of any kind."""
+    return bool(NO_TEXT.fullmatch(cell) or (MARKER.fullmatch(cell) and not cell.isalpha()))
+
+
 def column_names(header: Row) -> list[str]:
     """The header's cells, less any empty ones at the end."""
     names = list(header.cells)
@@ -162,7 +174,7 @@ def cells_of(text: str, separator: str, header_line: int | None) -> pd.DataFrame
     names = column_names(header)
     # Files that were joined end to end repeat their header.
     body = [row for row in without_notes(body, header) if row.cells != header.cells]
-    body = [row for row in body if not all(map(MARKER.fullmatch, row.cells))]
+    body = [row for row in body if not all(map(says_nothing, row.cells))]
     if not body:
         raise ValueError("it has column names, but no rows")
     for row in body:
