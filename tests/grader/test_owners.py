@@ -189,6 +189,14 @@ def test_a_roster_is_not_guessed_from(sort, name, doubt):
     assert sort([name], with_roster=True, stated={name: "1003"}) == {name: "Li Wei (1003)"}
 
 
+@pytest.mark.parametrize("shape", ["hw_1_1001_{}.ipynb", "Course 1001/{} work.ipynb"])
+def test_a_number_that_happens_to_be_an_id_does_not_merge_students(sort, shape):
+    with pytest.raises(CourseError, match="two students' work"):
+        sort([shape.format(name) for name in ("eve", "fay")], with_roster=True)
+    attempts = ["hw_1001.ipynb", "hw_1001 final.ipynb", "hw_1004.ipynb", "hw_1005.ipynb"]
+    assert len(set(sort(attempts, with_roster=True).values())) == 2
+
+
 def test_a_broken_zip_is_explained(tmp_path):
     (tmp_path / "class.zip").write_bytes(b"PK\x03\x04 and no more")
     with pytest.raises(CourseError, match="whole zip"):

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from forestcourse.errors import CourseError
+from forestcourse.grader.classroom import canvas
 from forestcourse.grader.classroom.catalogue import Scheme
 from forestcourse.grader.classroom.claims import MOODLE, Claim
 from forestcourse.grader.classroom.course_file import Policy, read_course_file
@@ -67,6 +68,9 @@ FLAGGED = [attempt(15, upload=1, flagged_late=True)]
         ([attempt(12), attempt(0, status=NOT_GRADED)], {}, {}, None),
         ([attempt(15), attempt(12, batch=2)], {"attempt": "latest"}, {}, 12),
         ([attempt(15)], DAILY, {"override": "9"}, 9),
+        ([attempt(12), attempt(15, batch=2)], DAILY, {"days late": "3"}, None),
+        ([attempt(12), attempt(15, batch=2)], DAILY, {"days late": "1", "file": "12.ipynb"}, 10.8),
+        (ON_TIME_THEN_LATE, DAILY, {"days late": "1", "file": "12.ipynb"}, 12),
     ],
 )
 def test_the_courses_policy_decides(tmp_path, attempts, rules, entries, score):
@@ -87,6 +91,62 @@ def test_members_of_a_group_in_an_older_moodle_are_not_copying(tmp_path):
     assert all(grade.same_code_as for grade in grades(tmp_path, team))
 
 
+def test_students_who_share_a_number_have_a_row_each(tmp_path):
+    team = [attempt(15, claim=Claim(name, "7", MOODLE)) for name in ("Oaks-Ana", "Oaks-Bo")]
+    entries = {"student": "Oaks-Ana (7)", "id": "7", "override": "3"}
+    assert [grade.score for grade in grades(tmp_path, team, entries)] == [3, 15]
+
+
+@pytest.mark.parametrize(("names", "scores"), [(["007"], [3]), (["007", "7"], [15, 3])])
+def test_a_row_is_found_after_a_spreadsheet_drops_its_leading_zeros(tmp_path, names, scores):
+    attempts = [attempt(15, claim=Claim(name)) for name in names]
+    found = grades(tmp_path, attempts, {"student": "7", "override": "3"})
+    assert [grade.score for grade in found] == scores
+
+
+def teams(tmp_path, roster, groups=None):
+    (tmp_path / "list.csv").write_text(roster)
+    (tmp_path / "groups.csv").write_text(groups or "")
+    found = read_roster(tmp_path / "list.csv", groups and tmp_path / "groups.csv")
+    return [len(found.team(person)) for person in found.people]
+
+
+@pytest.mark.parametrize("nothing", ["-", "N/A", "none", "No group"])
+def test_those_with_no_group_are_no_group(tmp_path, nothing):
+    people = f"1,Ana,{nothing}\n2,Bo,{nothing}\n3,Cy,Oaks\n4,Di,Oaks\n"
+    assert teams(tmp_path, f"id,name,group\n{people}") == [1, 1, 2, 2]
+    assert teams(tmp_path, f"id,name,note\n{people}", f"id,name,group\n{people}") == [1, 1, 2, 2]
+
+
+@pytest.mark.parametrize(
+    ("roster", "groups", "complaint"),
+    [
+        ("id,name,group\n1,Ana,Oaks\n2,Bo,oaks.", None, "'Oaks' and 'oaks.'"),
+        ("id,name\n1,Ana\n2,Bo", "id,group\n1,Team 1\n2,team1", "'Team 1' and 'team1'"),
+        ("id,name\n10,Ana\n02,Bo", "id,group\n10,Oaks\n2,Oaks", "the ID '2'"),
+        ('id,name\n1,"Ana\n2,Bo\n3,Cy', None, "quotation mark"),
+        ("Class list\nid,name\n1,Ana", None, "first row"),
+    ],
+)
+def test_a_slip_in_a_list_does_not_cost_a_student_their_grade(tmp_path, roster, groups, complaint):
+    with pytest.raises(CourseError, match=complaint):
+        teams(tmp_path, roster, groups)
+
+
+def test_a_list_with_the_line_ends_of_excel_for_mac(tmp_path):
+    assert teams(tmp_path, "id;name;group\r1;Ana;Oaks\r2;Bo;Oaks\r") == [2, 2]
+
+
+@pytest.mark.parametrize(("possible", "score"), [("50.00", "40"), ("1,000.00", "800")])
+def test_canvas_gets_the_score_out_of_its_own_points(tmp_path, possible, score):
+    export = f'Student,ID,Section,a (1)\n    Points Possible,,,"{possible}"\nana,7,S,\n'
+    (tmp_path / "export.csv").write_text(export)
+    roster = read_roster(tmp_path / "export.csv")
+    ledger = Ledger(tmp_path, attempts=[attempt(12)], schemes={"a": Scheme("A", {"t": 15})})
+    upload = canvas.gradebook(settle(ledger, Policy("a"), roster, Sheet(tmp_path)), roster, "a (1)")
+    assert upload.decode().splitlines()[-1] == f"ana,7,S,{score}"
+
+
 @pytest.mark.parametrize(("missing", "score"), [(None, None), (0, 0)])
 def test_who_sent_nothing_has_a_row(tmp_path, missing, score):
     (tmp_path / "list.csv").write_text("ID;Name\n007;Bo\n")
@@ -102,6 +162,7 @@ def test_who_sent_nothing_has_a_row(tmp_path, missing, score):
         ("Monday, 1 February 2027, 11:59 PM", DUE),
         ("Monday, February 1, 2027, 23:59", DUE),
         ("1/2/2027 11:59 PM", None),
+        ("1/2/2027 11:59 pm", None),
     ],
 )
 def test_moodles_times(tmp_path, text, time):
@@ -124,6 +185,7 @@ def test_moodles_times(tmp_path, text, time):
         ("[a]\ndue = 2027-02-01T23:59:00Z", "without a time zone"),
         ('[a]\nattempt = "last"', '"best" or "latest"'),
         ('[a]\nextensions = { 7 = "soon" }', "7 must be a date"),
+        ("extensions = { 7 = 2027-02-05 }\n[a]\ndue = 2027-03-01", "for 7 ends before a is due"),
         ("[a]\nsubmissions = [{ handed_in = 2027-02-01 }]", "path must be text"),
         ('seed = "x"', "needs a table"),
         ("[a", "line 1|end of document"),

@@ -13,6 +13,7 @@ import pytest
 from forestcourse.errors import CourseError
 from forestcourse.grader.author.recording import record
 from forestcourse.grader.authoring import load_assignment
+from forestcourse.grader.classroom.batch import what_is_absent
 from forestcourse.grader.mark.text_report import in_full
 from forestcourse.grader.run import companions
 from forestcourse.grader.run.process import Conditions
@@ -130,6 +131,16 @@ def test_helper_modules_and_their_data_are_there(mark):
 )
 def test_a_failed_import_is_named(mark, cell):
     assert "No module named 'helpers'" in in_full(mark(mean=cell)[0])
+
+
+def test_a_helper_may_be_written_in_parts_and_run(mark):
+    first = "%%writefile helpers.py\ndef total(x): return sum(x)"
+    second = "%%writefile -a helpers.py\ndef mean(x): return total(x) / len(x)"
+    assert scores(mark(second, "%run -i helpers", mean=first)) == [1, 2, 4]
+
+
+def test_a_script_that_is_run_but_was_not_handed_in_is_named(mark):
+    assert "helpers.py" in what_is_absent(mark(mean="%run helpers.py"))
 
 
 def test_a_helper_module_cannot_borrow_either(mark):

@@ -15,6 +15,7 @@ from forestcourse.grader.classroom.settling import WAITING, Grade
 from forestcourse.grader.classroom.spreadsheets import as_csv, as_number
 
 ASSIGNMENT_COLUMN = re.compile(r"(?P<title>.*) \(\d+\)", re.S)
+THOUSANDS_MARK = re.compile(r"[.,\s](?=\d{3}[.,])")  # as in 1,000.00
 EXCUSED = "EX"
 
 
@@ -41,7 +42,7 @@ def find_column(roster: Roster, policy: Policy, scheme: Scheme) -> str:
 def gradebook(grades: list[Grade], roster: Roster, column: str) -> bytes:
     """Only students with a score: Canvas takes a blank for an order to erase the grade it has."""
     who = roster.header[: roster.header.index("Section") + 1]
-    possible = as_number(roster.points_possible.get(column, ""))
+    possible = as_number(THOUSANDS_MARK.sub("", roster.points_possible.get(column, "")))
     rows = []
     for grade in grades:
         is_excused = grade.person.row.get(column) == EXCUSED and not grade.is_overridden

@@ -101,6 +101,9 @@ def _policy(name: str, settings: dict[str, Any], folder: Path) -> Policy:
     }
     policy.extensions = {student: _moment(day) for student, day in policy.extensions.items()}
     policy.due = policy.due and _moment(policy.due)
+    for student, until in policy.extensions.items():
+        if policy.due and until < policy.due:
+            raise ValueError(f"the extension for {student} ends before {name} is due")
     if policy.attempt not in (BEST, LATEST):
         raise ValueError(f'attempt must be "{BEST}" or "{LATEST}"')
     for penalty in (policy.late_penalty, policy.late_penalty_per_day):

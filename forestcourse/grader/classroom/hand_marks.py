@@ -48,6 +48,7 @@ class Sheet:
     header: list[str] = field(default_factory=lambda: list(WHO))
     rows: list[Row] = field(default_factory=list)
     is_changed: bool = False  # otherwise the file is left just as the instructor saved it
+    students: set[str] = field(default_factory=set)  # and groups: whose rows are nobody else's
     _claimed: set[int] = field(default_factory=set)
 
     def row(self, student: str, id: str, assignment: str, scheme: Scheme) -> Row:
@@ -65,7 +66,9 @@ class Sheet:
     def find(self, student: str, id: str, assignment: str) -> Row:
         own = [row for row in self.rows if row["assignment"] == assignment]
         found = [row for row in own if row["student"] == student]
-        found = found or [row for row in own if id and row["id"] == id]  # after a change of name
+        spare = [row for row in own if row["student"] not in self.students]
+        found = found or [row for row in spare if id and row["id"] == id]  # after a change of name
+        found = found or [row for row in spare if row["student"] == student.lstrip("0")]  # Excel's
         if not found:
             found = [{"student": student, "id": id, "assignment": assignment}]
             self.rows += found

@@ -204,7 +204,15 @@ class Intake:
         for attempt in exports:
             if not attempt.handed_in and attempt.batch == last[self._owner(attempt.claim)]:
                 times = map(self.roster.handed_in, self.roster.owners(attempt.claim))
-                attempt.handed_in = max((time.isoformat() for time in times if time), default="")
+                stated = max((time.isoformat() for time in times if time), default="")
+                known = [stated, *self._times_seen_before(attempt)]
+                attempt.handed_in = min(filter(None, known), default="")
+
+    def _times_seen_before(self, attempt: Attempt) -> list[str]:
+        """A newer worksheet may tell of a later submission, which has not been downloaded."""
+        same = (attempt.claim, attempt.digest, attempt.work)
+        earlier = self.ledger.attempts
+        return [old.handed_in for old in earlier if (old.claim, old.digest, old.work) == same]
 
 
 def choose_work(files: list[Owned], read: Callable[[Owned], Reading]) -> list[Owned]:

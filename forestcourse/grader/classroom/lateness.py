@@ -30,12 +30,22 @@ class Lateness:
 
 
 def lateness(
-    attempts: list[Attempt], due: datetime | None, extension: datetime | None, stated: float | None
+    attempts: list[Attempt],
+    policy: Policy,
+    extension: datetime | None,
+    stated: float | None,
+    chosen: int | None,
 ) -> list[Lateness]:
-    """For attempts from the first to the last. `stated` is the last one's days, given by hand."""
-    found = [_of_one(attempt, due, extension) for attempt in attempts]
+    """For attempts from the first to the last.
+
+    `stated` is the last one's days, given by hand. They also hold for the one at the position
+    `chosen`, if nothing else tells its own.
+    """
+    found = [_of_one(attempt, policy.due, extension) for attempt in attempts]
     if stated is not None:
         found[-1] = _by_days(stated)
+        if chosen is not None and found[chosen].penalty(policy) is None:
+            found[chosen] = _by_days(stated)
     for index in reversed(range(len(found) - 1)):  # none is later than the one after it
         earlier = found[index]
         later = found[index + 1]

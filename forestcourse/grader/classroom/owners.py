@@ -132,6 +132,7 @@ class Ownership:
 
     def _by_roster(self, entries: list[Entry], roster: Roster) -> None:
         people_in: dict[str, list[Person]] = {}
+        only_mentioned: dict[str, list[Entry]] = defaultdict(list)  # by the person's label
         for entry in entries:
             names = [_claim_at(entry, depth).name for depth in range(len(entry.parts))]
             for name in names:
@@ -150,6 +151,8 @@ class Ownership:
             ]
             if people and set(people) <= set(roster.team(people[0])):
                 self._give(Claim(people[0].name, people[0].id), [entry], depths[0])
+                if not any(roster.named(names[depth]) for depth in depths):
+                    only_mentioned[people_in[names[depths[0]]][0].label].append(entry)
             elif not is_work:
                 self.strays.append(entry)
             elif depths:
@@ -157,6 +160,9 @@ class Ownership:
                 self._doubts.append(f"{entry.path} could belong to {' or '.join(labels)}.")
             else:
                 self._doubts.append(f"{entry.path} names nobody in {roster.path.name}.")
+        for label, own in only_mentioned.items():  # their ID may be a year, or a course's number
+            if rivals := self._rivals(own, 0):
+                self._doubt_rivals(rivals, label)
 
     def _check_against(self, roster: Roster) -> None:
         """Somebody who has left the course is no puzzle, but a name that disagrees is."""
@@ -184,7 +190,7 @@ class Ownership:
         with_work = {path for path, below in children.items() if self._work(below)}
         for path, below in children.items():
             claim = _claim_at(below[0], depth)
-            rivals = self._rivals(below, depth)
+            rivals = self._rivals(below, depth + 1)
             is_alone = folders | with_work == {path}
             if path not in folders:
                 is_handout = not gist(claim.name, self.read(below[0]).assignment)
@@ -198,10 +204,7 @@ class Ownership:
             elif not is_students or (depth == 0 and self._is_export_folder(path)):
                 self.strays += below
             elif rivals:
-                self._doubts.append(
-                    f"{rivals[0].path} and {rivals[1].path} could be two attempts by "
-                    f"{claim.name}, or two students' work."
-                )
+                self._doubt_rivals(rivals, claim.name)
             elif self._homes.setdefault(claim.name, path[:-1]) != path[:-1]:
                 other = "/".join((*self._homes[claim.name], claim.name))
                 self._doubts.append(f"{other} and {'/'.join(path)} could be one student or two.")
@@ -218,13 +221,19 @@ class Ownership:
             for owned in files
         )
 
+    def _doubt_rivals(self, rivals: list[Entry], student: str) -> None:
+        self._doubts.append(
+            f"{rivals[0].path} and {rivals[1].path} could be two attempts by {student}, "
+            "or two students' work."
+        )
+
     def _rivals(self, entries: list[Entry], depth: int) -> list[Entry]:
-        """Notebooks of one assignment whose names differ by more than words such as 'final'."""
+        """Notebooks of one assignment whose paths, from `depth` on, differ by more than 'final'."""
         by_assignment: dict[str, dict[str, Entry]] = defaultdict(dict)
         for entry in self._work(entries):
             reading = self.read(entry)
             if reading.assignment and not reading.is_script:
-                left = gist("/".join(entry.parts[depth + 1 :]), reading.assignment)
+                left = gist("/".join(entry.parts[depth:]), reading.assignment)
                 by_assignment[reading.assignment].setdefault(left, entry)
         return next((list(g.values()) for g in by_assignment.values() if len(g) > 1), [])
 

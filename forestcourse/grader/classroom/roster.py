@@ -1,5 +1,6 @@
 """Who is in the class: from Canvas's gradebook, Moodle's grading worksheet or a plain list."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -16,6 +17,7 @@ MOODLE_LOGINS = ["ID number", "Username", "Email address"]
 MOODLE_NEEDS = ["Identifier", "Grade", "Maximum Grade", "Last modified (grade)"]
 MOODLE_NO_GROUP = ("Not a member of any group", "Member of more than one group")
 PLAIN_LOGINS = ["login", "email"]
+TYPED_NO_GROUP = re.compile(r"[-–—?.]*|n/?a|none|no group", re.I)
 SHORTEST_PART = 3  # an ID shorter than this, inside a longer name, may be chance
 
 
@@ -83,7 +85,7 @@ class Roster:
         if text in ("", "-"):
             return None
         try:
-            if not any(map(str.isalpha, text.removesuffix("AM").removesuffix("PM"))):
+            if not any(map(str.isalpha, text.upper().removesuffix("AM").removesuffix("PM"))):
                 return datetime.fromisoformat(text)  # 2/3/2027 could be either month
             return dateutil.parser.parse(text, ignoretz=True)
         except ValueError:
@@ -137,7 +139,7 @@ def _logins(row: Row, columns: list[str]) -> list[str]:
 def _canvas(path: Path, header: list[str], rows: list[Row]) -> Roster:
     people = [
         Person(
-            row.get("Student") or f"{row['LastName']}, {row['FirstName']}",
+            row["Student"] if "Student" in row else f"{row['LastName']}, {row['FirstName']}",
             row["ID"],
             logins=_logins(row, CANVAS_LOGINS),
             row=row,
@@ -184,12 +186,27 @@ def _plain(path: Path, header: list[str], rows: list[Row]) -> Roster:
         Person(row["name"], row["id"], row.get("group", ""), _logins(row, PLAIN_LOGINS), row)
         for row in _lowered(rows)
     ]
+    _tidy_typed_groups(people, path)
     return Roster(path, "", header, people)
+
+
+def _tidy_typed_groups(people: list[Person], path: Path) -> None:
+    """A dash is no group to share work with, and a slip of the pen must not split one."""
+    spellings: dict[str, str] = {}
+    for person in people:
+        if TYPED_NO_GROUP.fullmatch(person.group):
+            person.group = ""
+        elif (first := spellings.setdefault(squashed(person.group), person.group)) != person.group:
+            raise CourseError(
+                f"{path} has the groups {first!r} and {person.group!r}. Spell them alike if they "
+                "are one group, and otherwise rename one."
+            )
 
 
 def _add_groups(roster: Roster, path: Path) -> None:
     groups: dict[str, str] = {}
-    for row in _lowered(read_rows(path)[1]):
+    header, rows = read_rows(path)
+    for row in _lowered(rows):
         id = row.get("canvas_user_id", row.get("id"))
         group = row.get("group_name", row.get("group"))
         if id is None or group is None:
@@ -198,7 +215,12 @@ def _add_groups(roster: Roster, path: Path) -> None:
             )
         if groups.setdefault(id, group) != group:
             raise CourseError(f"In {path}, {id} is in both {groups[id]} and {group}.")
-    if groups.keys().isdisjoint(person.id for person in roster.people):
+    enrolled = {person.id for person in roster.people}
+    if enrolled.isdisjoint(groups):
         raise CourseError(f"None of the IDs in {path} is in {roster.path}.")
     for person in roster.people:
         person.group = groups.get(person.id, "")
+    if "canvas_user_id" not in header:  # so somebody typed it
+        if unknown := [id for id in groups if id not in enrolled]:
+            raise CourseError(f"{path} has the ID {unknown[0]!r}, which is not in {roster.path}.")
+        _tidy_typed_groups(roster.people, path)

@@ -27,6 +27,10 @@ from forestcourse.grader.mark.marking import Mark
 DUPLICATE, MISSING, WAITING = "duplicate", "nothing handed in", "waiting for you"
 BY_HAND = "marked by hand"  # the status of a task
 UNMARKED = "Mark the written answers in marks.csv."
+WHICH_WAS_LATE = (
+    "This earlier attempt may be the best. In marks.csv, enter the 'file' that is to count, "
+    "and its 'days late'."
+)
 RUN = (GRADED, NEEDS_A_FILE, NOT_GRADED)  # the statuses of notebooks that can be read
 
 
@@ -80,6 +84,7 @@ class Grade:
 def settle(ledger: Ledger, policy: Policy, roster: Roster | None, sheet: Sheet) -> list[Grade]:
     attempts = _by_student(ledger, policy, roster)
     people = {person for person, _ in attempts}
+    sheet.students = {name for person in people for name in (person.label, person.group)}
     extensions = _extensions(policy, roster, people)
     grades = []
     for person, assignment in sorted(attempts, key=lambda key: (key[0].label.casefold(), key[1])):
@@ -144,9 +149,12 @@ def _fill_in(
     readable = [attempt for attempt in attempts if attempt.status in RUN]
     grade.max_score = grade.scheme.points or None
     if readable:
-        late = lateness(readable, policy.due, extension, grade.number(hand_marks.DAYS_LATE))
+        days = grade.number(hand_marks.DAYS_LATE)
+        chosen = _chosen_by_hand(grade, readable)
+        late = lateness(readable, policy, extension, days, chosen)
         options = [_as_if(grade, *pair, policy) for pair in zip(readable, late, strict=True)]
-        vars(grade).update(vars(_choose(options, policy, moments)))
+        counting = _choose(options, policy, moments) if chosen is None else options[chosen]
+        vars(grade).update(vars(counting))
         for attempt, option in zip(readable, options, strict=True):
             if grade.attempt and attempt is not grade.attempt:
                 scored = "" if option.score is None else f"Scored {option.score:g}; "
@@ -215,7 +223,9 @@ def _as_if(blank: Grade, attempt: Attempt, late: Lateness, policy: Policy) -> Gr
     penalty = late.penalty(policy)
     grade.penalty = penalty or 0
     grade.score = _earned(grade)
-    if penalty is None:
+    if penalty is None and hand_marks.DAYS_LATE in grade.entries:
+        _hold(grade, WHICH_WAS_LATE)
+    elif penalty is None:
         _hold(grade, f"Enter its {hand_marks.DAYS_LATE!r} in marks.csv: nothing else tells them.")
     if any(answer.score is None for answer in grade.written):
         _hold(grade, UNMARKED)
@@ -240,23 +250,22 @@ def _hold(grade: Grade, next_step: str) -> None:
         grade.attention.append(next_step)
 
 
+def _chosen_by_hand(grade: Grade, attempts: list[Attempt]) -> int | None:
+    """The position of the attempt that marks.csv says is to count, if it says."""
+    if not (wanted := grade.entries.get(hand_marks.FILE)):
+        return None
+    named = [at for at, one in enumerate(attempts) if wanted in (one.file, one.name, one.own_name)]
+    if not named:
+        files = ", ".join(attempt.file for attempt in attempts)
+        raise CourseError(f"In marks.csv, the file of {grade.person.label} must be one of {files}.")
+    return named[-1]
+
+
 def _choose(
     options: list[Grade], policy: Policy, moments: dict[Attempt, tuple[object, ...]]
 ) -> Grade:
     """Options run from the first attempt to the last."""
     attempts = [option.attempt for option in options if option.attempt]
-    if wanted := options[0].entries.get(hand_marks.FILE):
-        named = [
-            o
-            for o, a in zip(options, attempts, strict=True)
-            if wanted in (a.file, a.name, a.own_name)
-        ]
-        if not named:
-            files = ", ".join(attempt.file for attempt in attempts)
-            raise CourseError(
-                f"In marks.csv, the file of {options[0].person.label} must be one of {files}."
-            )
-        return named[-1]
     if policy.attempt == LATEST:
         last = moments[attempts[-1]]
         options = [o for o, a in zip(options, attempts, strict=True) if moments[a] == last]

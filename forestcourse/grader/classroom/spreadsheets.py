@@ -19,12 +19,14 @@ def read_rows(path: Path) -> tuple[list[str], list[Row]]:
     """The header and the rows. Where decimals have commas, Excel separates with semicolons."""
     try:
         text = path.read_bytes().decode("utf-8-sig")
-        first = text.partition("\n")[0]
+        first = io.StringIO(text, newline="").readline()
         delimiter = max(",;\t", key=lambda mark: len(next(csv.reader([first], delimiter=mark), [])))
-        header, *lines = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+        header, *lines = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
     except FileNotFoundError:
         raise CourseError(f"There is no {path}.") from None
-    except (ValueError, csv.Error):
+    except csv.Error as error:
+        raise CourseError(f"{path} has a quotation mark out of place ({error}).") from None
+    except ValueError:
         raise CourseError(f"{path} cannot be read. Save it as 'CSV UTF-8'.") from None
     header = [_as_typed(name) for name in header]
     if repeated := [name for name in header if name and header.count(name) > 1]:
@@ -34,7 +36,10 @@ def read_rows(path: Path) -> tuple[list[str], list[Row]]:
         cells = [_as_typed(cell) for cell in line]
         named = header + [""] * (len(cells) - len(header))
         if any(cell for name, cell in zip(named, cells, strict=False) if not name):
-            raise CourseError(f"Row {number} of {path} has an entry under no heading.")
+            raise CourseError(
+                f"Row {number} of {path} has an entry under no heading. "
+                "The first row must name every column."
+            )
         if any(cells):
             row = dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
             rows.append({name: cell for name, cell in row.items() if name})

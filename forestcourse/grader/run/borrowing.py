@@ -29,7 +29,8 @@ ALLOWED = ["forestlib.datasets"]
 
 def borrowed(name: str, notebook: dict[str, Any], allow: list[str], forbid: list[str]) -> str:
     """The first forbidden library object that `notebook[name]` can reach, or ''."""
-    pending, seen = [notebook[name]], {}
+    pending = [notebook[name]]
+    seen = {}
     while pending:
         thing = pending.pop()
         if isinstance(thing, MethodType):
@@ -95,7 +96,8 @@ def _mentioned(code: CodeType, scope: dict[str, Any], imported: dict[str, Any]) 
     current = source = None
     previous: Any = None
     for step in dis.get_instructions(code):
-        operation, argument = step.opname, step.argval
+        operation = step.opname
+        argument = step.argval
         names = argument if isinstance(argument, tuple) and "FAST" in operation else (argument,)
         if operation.startswith(("STORE_FAST", "STORE_DEREF")) and current is not None:
             imported[names[0]] = current

@@ -7,6 +7,7 @@ import importlib
 import io
 import linecache
 import re
+import shlex
 import sys
 import warnings
 from collections.abc import Iterator
@@ -34,13 +35,22 @@ class _Magics:
             except SyntaxError:
                 return run_cell(line, "%time", self.namespace)
             return eval(expression, self.namespace)
+        if name == "run" and "-m" not in line.split():
+            self._run_script(next(word for word in shlex.split(line) if not word.startswith("-")))
         return None
+
+    def _run_script(self, name: str) -> None:
+        path = Path(name if Path(name).suffix else f"{name}.py")
+        run_cell(path.read_text(encoding="utf-8-sig"), path.name, self.namespace)
 
     def run_cell_magic(self, name: str, line: str, body: str) -> None:
         if name in self.WRAPPERS:
             run_cell("\n" + body, f"%%{name} {hash(body)}", self.namespace)
         elif name == "writefile":
-            Path(line.split()[-1]).write_text(body, encoding="utf-8")
+            *options, file_name = line.split()
+            mode = "a" if {"-a", "--append"} & set(options) else "w"
+            with open(file_name, mode, encoding="utf-8") as file:
+                file.write(body)
             importlib.invalidate_caches()
 
     def __getattr__(self, name: str) -> Any:

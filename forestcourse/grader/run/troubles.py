@@ -6,6 +6,7 @@ from forestcourse.grader.run.attempt import Message
 from forestcourse.grader.run.cells import defines
 
 ABSENT = ("ModuleNotFoundError", "FileNotFoundError")
+BRINGS_ANY_NAME = r"import *[*(]|run_line_magic\('run'"  # the last is how IPython spells %run
 
 
 class Troubles:
@@ -33,7 +34,7 @@ class Troubles:
                     return trouble
         if name := _undefined_name(request, reply):
             for failure in self._failed_loads:
-                if re.search(rf"\b{re.escape(name)}\b|import *[*(]", failure["text"]):
+                if re.search(rf"\b{re.escape(name)}\b|{BRINGS_ANY_NAME}", failure["text"]):
                     return {"cell_error": failure}
         return reply
 

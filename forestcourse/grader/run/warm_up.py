@@ -52,7 +52,8 @@ def _copy_machine_code(cache: Path) -> None:
 def use_every_model() -> None:
     import forestlib
 
-    X, y = np.arange(120.0).reshape(60, 2), np.arange(60) % 2
+    X = np.arange(120.0).reshape(60, 2)
+    y = np.arange(60) % 2
     for name in dir(forestlib):
         if name.endswith(("Classifier", "Regressor")):
             with silence():

@@ -62,7 +62,8 @@ def run_notebook(job: Message, notebook: dict[str, Any], send: Callable[[Message
 
 def main() -> None:
     # Keep the pipes for messages, and leave the notebook with nothing to read and nowhere to print.
-    inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    inbox = os.fdopen(os.dup(0), "rb")
+    outbox = os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
