@@ -16,10 +16,14 @@ from forestcourse.errors import CourseError
 
 CELL_SECONDS = 600
 MAX_KERNELS = 8  # each holds its own copy of the data and the compiled library
-# Notebooks run side by side, where thread pools would fight over the cores.
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-# Whether forestlib has to compile first must not change what a notebook prints.
-UNATTENDED = ONE_THREAD | {"FORESTLIB_QUIET": "1"}
+UNATTENDED = {
+    # Notebooks run side by side, where thread pools would fight over the cores.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # Whether forestlib has to compile first must not change what a notebook prints.
+    "FORESTLIB_QUIET": "1",
+}
+
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 LANGUAGE = {"name": "python", "pygments_lexer": "ipython3"}
 COLLAPSED_TAGS = {"quiz", "hide-input"}
@@ -49,6 +53,10 @@ def _content(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise CourseError(f"Cannot read {path}: {error.strerror}") from error
+
+
+def tags_of(cell: NotebookNode) -> list[str]:
+    return cell.metadata.get("tags", [])
 
 
 def execute(path: Path) -> NotebookNode:
@@ -89,7 +97,7 @@ def store(notebook: NotebookNode, path: Path, *, replacing: bytes | None = None)
     notebook.metadata.update(kernelspec=KERNEL, language_info=LANGUAGE)
     notebook.metadata.pop("widgets", None)
     for cell in _code_cells(notebook):
-        tags = set(cell.metadata.get("tags", []))
+        tags = set(tags_of(cell))
         cell.metadata.pop("execution", None)
         if tags & COLLAPSED_TAGS:
             cell.metadata["jupyter"] = {"source_hidden": True}

@@ -27,9 +27,11 @@ def make_waveform(n_samples: int = 300, random_state: Seed = None) -> Arrays:
     ((100, 21), array([0, 1, 2]))
     """
     rng = check_random_state(random_state)
-    points, peaks = np.arange(1, 22), np.array([[11], [15], [7]])
+    points = np.arange(1, 22)
+    peaks = np.array([[11], [15], [7]])
     waves = np.maximum(6 - np.abs(points - peaks), 0)
-    first, second = waves[[0, 0, 1]], waves[[1, 2, 2]]
+    first = waves[[0, 0, 1]]
+    second = waves[[1, 2, 2]]
     y = rng.randint(3, size=n_samples)
     blend = rng.uniform(size=(n_samples, 1))
     return blend * first[y] + (1 - blend) * second[y] + rng.normal(size=(n_samples, 21)), y

@@ -38,7 +38,8 @@ def explore(
     if not 2 <= len(settings) <= MAX_FRAMES:
         raise ValueError(f"An explorable has 2 to {MAX_FRAMES} frames, not {len(settings)}.")
 
-    images, captions = {}, {}
+    images = {}
+    captions = {}
     layout: list[Bbox] = []
     for setting in sorted(settings, key=lambda setting: setting != first):
         chosen = [options[at] for options, at in zip(values.values(), setting, strict=True)]

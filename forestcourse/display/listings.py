@@ -32,7 +32,8 @@ def _without_docstrings(source: str) -> str:
         if not isinstance(node, ast.FunctionDef | ast.ClassDef):
             continue
         if ast.get_docstring(node) and len(node.body) > 1:
-            first, last = node.body[0].lineno, node.body[0].end_lineno or 0
+            first = node.body[0].lineno
+            last = node.body[0].end_lineno or 0
             last += not lines[last + 1].strip()  # and the blank line after it
             for number in range(first, last + 1):
                 del lines[number]

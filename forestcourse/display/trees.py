@@ -31,7 +31,8 @@ def walls(tree: Any, lower_left: Point, upper_right: Point, node: int = 0) -> di
 
 def draw_walls(ax: Axes, tree: Any, bold: Collection[int] = ()) -> None:
     """Draw every wall on a map of regions, also those between leaves that predict one class."""
-    (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
+    left, right = ax.get_xlim()
+    bottom, top = ax.get_ylim()
     for node, ends in walls(tree, (left, bottom), (right, top)).items():
         across, up = zip(*ends, strict=True)
         width = 2.5 if node in bold else 0.8

@@ -47,7 +47,8 @@ class Variant:
     def cell(self, name: str, reference: str) -> str:
         """The task's cell as somebody who wrote this variant would leave it."""
         if self.definition is not None:
-            self.definition.name, self.definition.decorator_list = name, []
+            self.definition.name = name
+            self.definition.decorator_list = []
             source = re.sub(r"\bsolution\.", "", ast.unparse(self.definition))
             return f"{reference}\n\n\n{source}"
         if not self.edits or len(self.edits) % 2:

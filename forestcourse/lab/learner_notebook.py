@@ -6,6 +6,8 @@ from markdown_it import MarkdownIt
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
+from forestcourse.notebooks import tags_of
+
 HOW_TO_RUN_TAG = "how-to-run"
 HOW_TO_RUN = """\
 > **This lesson is waiting for you to run it.** Click the very first cell, then press \
@@ -35,7 +37,7 @@ def for_learner(notebook: NotebookNode) -> NotebookNode:
         if cell.cell_type == "code":
             cell.update(outputs=[], execution_count=None)
             _fold_code(cell)
-        elif cell.cell_type == "markdown" and "answer" in _tags(cell):
+        elif cell.cell_type == "markdown" and "answer" in tags_of(cell):
             answer, rest = split_at_heading(cell.source)
             if answer.strip():
                 cell.source = f"{ANSWER_STARTS}{answer}{ANSWER_ENDS}\n\n{rest}"
@@ -50,7 +52,7 @@ def for_learner(notebook: NotebookNode) -> NotebookNode:
 def as_written(notebook: NotebookNode) -> NotebookNode:
     """A copy without the text that `for_learner` adds, for a book built from a learner's folder."""
     notebook = deepcopy(notebook)
-    notebook.cells = [cell for cell in notebook.cells if HOW_TO_RUN_TAG not in _tags(cell)]
+    notebook.cells = [cell for cell in notebook.cells if HOW_TO_RUN_TAG not in tags_of(cell)]
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.source = cell.source.removeprefix(_fold_opening(cell))
@@ -69,12 +71,8 @@ def split_at_heading(markdown: str) -> tuple[str, str]:
     return "".join(lines[:first]), "".join(lines[first:])
 
 
-def _tags(cell: NotebookNode) -> list[str]:
-    return cell.metadata.get("tags", [])
-
-
 def _fold_opening(cell: NotebookNode) -> str:
-    return next((text for tag, text in FOLD_OPENINGS.items() if tag in _tags(cell)), "")
+    return next((text for tag, text in FOLD_OPENINGS.items() if tag in tags_of(cell)), "")
 
 
 def _fold_code(cell: NotebookNode) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from forestcourse.errors import CourseError
+from forestcourse.files import write_whole
 
 RECORDS = ".course"
 NEW = "new"
@@ -131,10 +132,8 @@ class OwnCopy:
             ) from error
 
     def _save(self) -> None:
-        unfinished = self._record.with_suffix(".partial")
         record = {"given": self._given, "carried": self._carried}
-        unfinished.write_text(json.dumps(record), encoding="utf-8")
-        unfinished.replace(self._record)
+        write_whole(self._record, json.dumps(record).encode())
 
 
 def _digest_of(path: Path) -> str:

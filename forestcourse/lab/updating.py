@@ -17,9 +17,7 @@ from forestcourse.workspace import OWN_COPY, is_clone
 
 @dataclass
 class Changes:
-    copied: list[Path] = field(
-        default_factory=list
-    )  # new files, and new versions of untouched ones
+    copied: list[Path] = field(default_factory=list)  # new files, and renewed untouched ones
     beside_work: list[Path] = field(default_factory=list)
     carried: list[Path] = field(default_factory=list)
 

@@ -8,7 +8,7 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util.nodes import make_refnode
 
-from forestcourse.website.doctrees import ancestors
+from forestcourse.website.doctrees import ancestors, is_notebook
 
 OUR_IMPORTS = re.compile(r"^from forest(?:lib|course)[\w.]* import (\([^)]*\)|.*)", re.MULTILINE)
 ANOTHER_LIBRARY = re.compile(r"(?:scikit-learn|XGBoost|LightGBM)['’]s\s+$")
@@ -21,8 +21,7 @@ def link_names(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         for name, target in app.env.domaindata["py"]["objects"].items()
         if target.objtype in {"class", "function"} and not target.aliased
     }
-    is_notebook = str(app.env.doc2path(docname)).endswith(".ipynb")
-    if is_notebook:
+    if is_notebook(app.env, docname):
         imported = _imported_names(doctree)
         targets = {name: targets[name] for name in sorted(imported & set(targets))}
 
@@ -34,7 +33,7 @@ def link_names(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     for literal in list(doctree.findall(nodes.literal)):
         if literal.astext() in targets and _can_be_linked(literal):
             literal.replace_self(link_to(literal.astext()))
-    if is_notebook and targets:
+    if is_notebook(app.env, docname) and targets:
         summary = nodes.paragraph("", "Look up in the API: ", classes=["course-api"])
         for name in targets:
             summary += [link_to(name), nodes.Text(" ")]

@@ -14,6 +14,7 @@ from sphinx_external_toc.parsing import MalformedError, parse_toc_yaml
 from yaml import YAMLError
 
 from forestcourse.errors import CourseError
+from forestcourse.files import files_in
 from forestcourse.notebooks import MAX_KERNELS, read
 from forestcourse.website.inpage.runtime import cached_runtime, fetch_runtime
 from forestcourse.website.outputs import (
@@ -22,7 +23,6 @@ from forestcourse.website.outputs import (
     Outputs,
     Script,
     digest,
-    files_in,
     scripts_of,
 )
 

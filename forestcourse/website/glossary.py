@@ -11,7 +11,7 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util.nodes import make_refnode
 
-from forestcourse.website.doctrees import ancestors, notes_of
+from forestcourse.website.doctrees import ancestors, is_lesson, notes_of
 
 GLOSSARY = "chapters/glossary"
 
@@ -63,19 +63,15 @@ def collect(app: Sphinx, doctree: nodes.document) -> None:
     if docname == GLOSSARY:
         items = doctree.findall(nodes.definition_list_item)
         notes["entries"] = [_read_entry(item) for item in items]
-    elif _is_lesson(app.env, docname):
+    elif is_lesson(app.env, docname):
         notes["bold"] = [(bold.astext(), _place(docname, bold)) for bold in _bold_words(doctree)]
 
 
 def link(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     if docname == GLOSSARY:
         _link_entries(app, doctree)
-    elif _is_lesson(app.env, docname):
+    elif is_lesson(app.env, docname):
         _link_terms(app, doctree, docname)
-
-
-def _is_lesson(env: BuildEnvironment, docname: str) -> bool:
-    return docname.startswith("chapters/") and str(env.doc2path(docname)).endswith(".ipynb")
 
 
 def _read_entry(item: nodes.definition_list_item) -> Entry:

@@ -18,6 +18,7 @@ from forestcourse.grader.author.wheel import pinned
 from forestcourse.lab.learner_notebook import for_learner
 from forestcourse.notebooks import read
 from forestcourse.website.building import COLAB
+from forestcourse.website.doctrees import is_notebook
 from forestcourse.workspace import OWN_COPY
 
 COLAB_BRANCH = "colab"  # Colab opens notebooks only from GitHub: the Pages workflow pushes them
@@ -111,7 +112,7 @@ def installation_check(config: Config) -> str:
 
 
 def _notebooks(app: Sphinx) -> list[str]:
-    return [page for page in app.env.found_docs if str(app.env.doc2path(page)).endswith(".ipynb")]
+    return [page for page in app.env.found_docs if is_notebook(app.env, page)]
 
 
 def _install_command(config: Config) -> str:

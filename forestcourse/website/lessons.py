@@ -17,6 +17,7 @@ from sphinx.util.docutils import SphinxDirective
 from forestcourse.errors import CourseError
 from forestcourse.notebooks import read
 from forestcourse.website.cells import arrange
+from forestcourse.website.doctrees import is_lesson, is_notebook
 from forestcourse.website.outputs import MissingLibrary, Outputs, Script, digest, scripts_of
 
 # static/book.js reloads a page with this class when its figures are ready.
@@ -50,10 +51,10 @@ def executed(app: Sphinx, docname: str) -> NotebookNode:
 
 
 def replace_source(app: Sphinx, docname: str, source: list[str]) -> None:
-    if Path(app.env.doc2path(docname)).suffix != ".ipynb":
+    if not is_notebook(app.env, docname):
         return
     notebook = executed(app, docname)
-    if not docname.startswith("chapters/"):  # a learner's warnings are theirs to see
+    if not is_lesson(app.env, docname):  # a learner's warnings are theirs to see
         notebook.metadata.mystnb = {"output_stderr": "show"}
     notebook.cells = arrange(notebook.cells)
     source[0] = nbformat.writes(notebook)

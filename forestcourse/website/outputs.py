@@ -14,6 +14,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from forestcourse.errors import CourseError
+from forestcourse.files import files_in, write_whole
 from forestcourse.lab.learner_notebook import as_written
 from forestcourse.notebooks import read, run
 
@@ -83,29 +84,13 @@ class Outputs:
         if not file.is_file():
             _require_libraries(script)
             run(script.notebook, script.page)
-            self.folder.mkdir(parents=True, exist_ok=True)
-            unfinished = file.with_suffix(".partial")
-            unfinished.write_text(json.dumps([cell.outputs for cell in script.cells]), "utf-8")
-            unfinished.replace(file)
+            write_whole(file, json.dumps([cell.outputs for cell in script.cells]).encode())
         for cell, outputs in zip(script.cells, json.loads(file.read_bytes()), strict=True):
             cell.outputs = nbformat.from_dict(outputs)
 
     def keep_only(self, scripts: Iterable[Script]) -> None:
         for file in set(self.folder.glob("*")) - {self.file(script) for script in scripts}:
             file.unlink()
-
-
-def files_in(*folders: Path) -> list[Path]:
-    """The files below `folders`, without those that Python, Numba and editors leave about."""
-    return [
-        path
-        for folder in folders
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-        and not any(
-            part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts
-        )
-    ]
 
 
 def digest(files: Iterable[Path], *texts: str) -> str:

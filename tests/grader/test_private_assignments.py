@@ -72,6 +72,24 @@ def test_hidden_tests_that_do_not_pair_up_are_an_error(editable):
         handout(editable)
 
 
+@pytest.mark.parametrize(
+    "metadata", [{"nbgrader": {"solution": True}}, {"tags": ["Solution"]}, {"tags": ["solutions"]}]
+)
+def test_a_cell_that_was_meant_to_be_private_is_not_handed_out(editable, metadata):
+    editable.add_cells(new_markdown_cell("The errors cancel.", metadata=metadata))
+    with pytest.raises(CourseError, match="The errors cancel"):
+        handout(editable)
+
+
+def test_a_picture_pasted_into_a_model_answer_is_not_handed_out(editable):
+    answer = "### BEGIN SOLUTION\n![](attachment:answer.png)\n### END SOLUTION"
+    cell = new_markdown_cell(f"## Draw (1 point)\n\n![](attachment:the%20data.png)\n\n{answer}")
+    cell.attachments = {name: {"image/png": "AA=="} for name in ("the data.png", "answer.png")}
+    editable.add_cells(cell)
+    notebook = student_notebook(load_assignment(editable.solution))
+    assert list(notebook.cells[-1].attachments) == ["the data.png"]
+
+
 def test_a_pack_has_the_data_and_no_secret(editable, tmp_path, capsys):
     tiny = editable
     tiny.ask_why()

@@ -83,6 +83,18 @@ def test_a_second_upload_to_canvas_is_another_attempt(tiny, course):
         assert course.grade(str(number)) == BEFORE | {"ngdi (104)": "7"}
 
 
+def test_a_newer_worksheet_does_not_make_an_old_download_late(tiny, tmp_path):
+    header = "Identifier,Full name,Grade,Maximum Grade,Last modified (submission)"
+    rules = 'submissions = "in"\nroster = "sheet.csv"\ndue = 2027-02-01\nlate_penalty = 50'
+    (tmp_path / "course.toml").write_text(f"[tiny]\n{rules}")
+    tiny.write(tmp_path / "in", {"Ana_7_assignsubmission_file/a.ipynb": tiny.notebook()})
+    for day in (1, 5):  # she has handed in again, but that has not been downloaded
+        row = f'Participant 7,Ana,,7,"{day} February 2027, 9:00 AM",-'
+        (tmp_path / "sheet.csv").write_text(f"{header},Last modified (grade)\n{row}\n")
+        assert tiny.grade(tmp_path / "course.toml", tmp_path / "out", "--no-sandbox") == 0
+        assert tiny.scores(tmp_path / "out/tiny") == {"Ana (7)": "7"}
+
+
 def test_nothing_new_runs_nothing_and_shelves_nothing(course, monkeypatch):
     monkeypatch.setattr(batch, "grading_key", None)
     assert course.grade() == BEFORE and not (course.out / "earlier").exists()
@@ -152,6 +164,27 @@ def test_a_file_that_cannot_be_replaced_loses_nothing(tiny, course, monkeypatch,
     assert course.grade() == BEFORE | {"Cy": "7"}
     assert (course.out / "seed.txt").read_bytes() == seed
     assert {row["override"] for row in tiny.rows(course.out / "marks.csv")} == {""}
+
+
+def test_files_of_ones_own_among_the_results_are_left_alone(tiny, course):
+    own = {"canvas/submissions.zip": b"download", "feedback/Ana.pdf": b"by hand"}
+    tiny.write(course.out, own)
+    course.grade()
+    assert {name: (course.out / name).read_bytes() for name in own} == own
+
+
+def test_a_folder_of_other_things_is_not_written_over(tiny, course, capsys):
+    folder = tiny.write(course.folder / "mine", {"canvas/gradebook.csv": b"export"})
+    assert tiny.grade(course.folder / "in", folder, "--no-sandbox") == 1
+    assert "gradebook.csv" in capsys.readouterr().err
+    assert (folder / "canvas/gradebook.csv").read_bytes() == b"export"
+
+
+def test_earlier_results_are_shelved_even_if_grades_csv_was_deleted(tiny, course):
+    (course.out / "grades.csv").unlink()
+    (course.out / "feedback/Ana.html").write_bytes(b"edited")
+    assert course.grade() == BEFORE
+    assert (course.out / "earlier/1/feedback/Ana.html").read_bytes() == b"edited"
 
 
 def test_no_room_or_no_right_to_write_fails_first(tiny, course, monkeypatch, capsys):

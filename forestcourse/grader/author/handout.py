@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import nbformat
 
@@ -13,29 +14,46 @@ from forestcourse.errors import CourseError
 from forestcourse.grader.author.data_files import data_files
 from forestcourse.grader.author.ladder import LINK_INTO_BOOK
 from forestcourse.grader.author.outline import as_handed_out, written_questions
-from forestcourse.grader.author.solution import BLOCK, MARKER, blanked
+from forestcourse.grader.author.solution import BLOCK, MARKER, SOLUTION_ONLY, blanked
 from forestcourse.grader.authoring import Assignment
 from forestcourse.grader.key import FORMAT, Key
 from forestcourse.grader.run.companions import pack, unpack
-from forestcourse.notebooks import KERNEL, LANGUAGE, read, store
+from forestcourse.notebooks import KERNEL, LANGUAGE, read, store, tags_of
 
 
 def student_notebook(assignment: Assignment, beside_book: bool = True) -> Any:
     """The solution without its solutions, worked explanations or outputs."""
+    for cell in assignment.solution.shared_cells_:
+        _refuse_if_meant_to_be_private(cell)
     cells = []
     for cell in as_handed_out(assignment.solution.shared_cells_):
-        cell.metadata = {"tags": tags} if (tags := cell.metadata.get("tags")) else {}
+        cell.metadata = {"tags": tags} if (tags := tags_of(cell)) else {}
         if cell.cell_type == "code":
             cell.update(source=blanked(cell.source), outputs=[], execution_count=None)
         elif MARKER.search(cell.source):
             raise CourseError(f"The solution markers in this cell do not pair up:\n{cell.source}")
         elif not beside_book:
             cell.source = LINK_INTO_BOOK.sub(r"\1", cell.source)
+        for name in list(cell.get("attachments", [])):
+            if f"attachment:{unquote(name)}" not in unquote(
+                cell.source
+            ):  # a model answer's picture
+                del cell.attachments[name]
         cells.append(cell)
     _require_its_checks(assignment)
     stamp = {"assignment": assignment.name, "format": FORMAT, "handed_out": digest(cells)}
     metadata = {"forestcourse": stamp, "kernelspec": KERNEL, "language_info": LANGUAGE}
     return nbformat.v4.new_notebook(cells=cells, metadata=metadata)
+
+
+def _refuse_if_meant_to_be_private(cell: Any) -> None:
+    is_mistagged = any(tag.casefold().removesuffix("s") == SOLUTION_ONLY for tag in tags_of(cell))
+    is_nbgraders = cell.metadata.get("nbgrader", {}).get("solution")
+    if is_mistagged or (is_nbgraders and not MARKER.search(cell.source)):
+        raise CourseError(
+            "This cell seems to hold a solution, and students would get it. Put it between "
+            f"solution markers, or tag it {SOLUTION_ONLY!r}, spelt just so:\n{cell.source}"
+        )
 
 
 def _require_its_checks(assignment: Assignment) -> None:
@@ -53,7 +71,7 @@ def _require_its_checks(assignment: Assignment) -> None:
 
 def digest(cells: list[Any]) -> str:
     """Tells whether cells have been edited, whatever running them has added."""
-    content = [(cell.cell_type, cell.source, cell.metadata.get("tags", [])) for cell in cells]
+    content = [(cell.cell_type, cell.source, tags_of(cell)) for cell in cells]
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 

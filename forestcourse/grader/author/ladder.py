@@ -4,9 +4,10 @@ import re
 from typing import Any
 
 from forestcourse.errors import CourseError
-from forestcourse.grader.author.solution import BLOCK, LADDER, SOLUTION_ONLY, solved, tags_of
+from forestcourse.grader.author.solution import BLOCK, LADDER, SOLUTION_ONLY, solved
 from forestcourse.grader.authoring import Assignment
 from forestcourse.grader.key import BUNDLED, WORKED_SOLUTION
+from forestcourse.notebooks import tags_of
 
 WRITTEN_STEPS = ["Nudge", "Approach", "Outline"]
 STEP = re.compile(rf"^\*\*({'|'.join(WRITTEN_STEPS)})\.\*\*\s*", re.M)

@@ -139,7 +139,8 @@ def _record_mistakes(assignment: Assignment, task: Task, key: Key, entry: TaskKe
         for mistake in task.mistakes
     }
     handed_out = reply(blanked(source))
-    entry.untouched, entry.unwritten = symptoms(handed_out), handed_out.get("unwritten", [])
+    entry.untouched = symptoms(handed_out)
+    entry.unwritten = handed_out.get("unwritten", [])
     entry.starters = [handed_out["digest"], *task.old_starters] if "digest" in handed_out else []
 
 

@@ -11,7 +11,7 @@ from forestcourse.errors import CourseError
 from forestcourse.grader.author.outline import sections, without_private_parts
 from forestcourse.grader.run.cells import defines, new_namespace, run_cell, silence
 from forestcourse.grader.run.history import HISTORY
-from forestcourse.notebooks import read
+from forestcourse.notebooks import read, tags_of
 
 SOLUTION_ONLY = "solution"  # the tag of a cell that students do not get
 LADDER = "ladder"  # the tag of a cell that holds a task's hints, which students get on request
@@ -21,10 +21,6 @@ BLOCK = re.compile(
     re.M | re.S,
 )
 MARKER = re.compile(r"#+ *((BEGIN|END) +SOLUTION|STARTER *$)", re.M | re.I)
-
-
-def tags_of(cell: Any) -> list[str]:
-    return cell.metadata.get("tags", [])
 
 
 def solved(source: str) -> str:

@@ -9,6 +9,7 @@ from importlib import metadata
 from pathlib import Path
 
 import forestcourse
+from forestcourse.files import files_in
 from forestcourse.grader.key import BUNDLED
 from forestcourse.workspace import BOOK
 
@@ -66,19 +67,12 @@ def write_wheel(folder: Path, with_bundled_assignments: bool = False) -> Path:
 def _packages(with_bundled_assignments: bool) -> Iterator[tuple[str, bytes]]:
     course = Path(forestcourse.__file__).resolve().parent
     for package in (course.with_name("forestlib"), course):
-        for path in _files(package):
+        for path in files_in(package):
             if not path.is_relative_to(course / "book"):
                 yield path.relative_to(package.parent).as_posix(), path.read_bytes()
     if with_bundled_assignments:
-        for path in [BOOK / "_toc.yml", *_files(BUNDLED / "solutions")]:
+        for path in [BOOK / "_toc.yml", *files_in(BUNDLED / "solutions")]:
             yield f"forestcourse/book/{path.relative_to(BOOK).as_posix()}", path.read_bytes()
-
-
-def _files(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.rglob("*")):
-        parts = path.relative_to(folder).parts
-        if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in parts):
-            yield path
 
 
 def _digest(data: bytes) -> str:

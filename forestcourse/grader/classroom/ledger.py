@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from forestcourse.errors import CourseError
+from forestcourse.files import write_whole
 from forestcourse.grader.classroom.catalogue import Scheme
 from forestcourse.grader.classroom.claims import MOODLE, Claim, exported
 from forestcourse.grader.classroom.spreadsheets import Row
@@ -126,14 +127,3 @@ def marks_from_json(stored: list[dict[str, Any]]) -> list[Mark]:
 
 def digest_of(content: Any) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Whatever happens, the file is either as it was or complete."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.unfinished")
-    try:
-        unfinished.write_bytes(content)
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)

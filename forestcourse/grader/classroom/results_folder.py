@@ -11,22 +11,44 @@ from pathlib import Path
 import filelock
 
 from forestcourse.errors import CourseError
-from forestcourse.grader.classroom.ledger import KEPT, LEDGER, Ledger, read_ledger, write_whole
+from forestcourse.files import write_whole
+from forestcourse.grader.classroom.grades_file import GRADES
+from forestcourse.grader.classroom.hand_marks import SHEET
+from forestcourse.grader.classroom.ledger import KEPT, LEDGER, Ledger, read_ledger
 from forestcourse.grader.classroom.old_results import read_old_results
 from forestcourse.grader.classroom.spreadsheets import Row
 
 SEED_FILE = "seed.txt"
 EARLIER = "earlier"
-SHEETS = ["marks.csv", "grades.csv", "tasks.csv", "changes.csv"]
-FOLDERS = ["feedback", "gradescope", "canvas", "moodle"]
-PAGES = ["summary.html", "answers.html"]
+SHEETS = [SHEET, GRADES, "tasks.csv", "changes.csv"]
+BROUGHT_ALONG = {SHEET, SEED_FILE}  # these may be copied into a new folder
+# All that a run may replace or remove. Any other file is the instructor's.
+PUBLISHED = [
+    *SHEETS,
+    SEED_FILE,
+    "summary.html",
+    "answers.html",
+    "feedback/*.html",
+    "gradescope/*/*/results.json",
+    "canvas/gradebook.csv",
+    "canvas/feedback.zip",
+    "moodle/worksheet.csv",
+    "moodle/feedback.zip",
+]
 ROOM_PER_ATTEMPT = 100_000  # bytes, generously
 
 
 def open_ledger(folder: Path) -> Ledger:
     if (folder / LEDGER).exists():
         return read_ledger(folder)
-    return read_old_results(folder) if (folder / "grades.csv").exists() else Ledger(folder)
+    if (folder / GRADES).exists():
+        return read_old_results(folder)
+    if in_the_way := sorted(_published(folder).keys() - BROUGHT_ALONG):
+        raise CourseError(
+            f"{folder} is not a folder of results, and they would replace its {in_the_way[0]}. "
+            "Name a new folder with --out."
+        )
+    return Ledger(folder)
 
 
 def seed_in(folder: Path) -> str:
@@ -68,16 +90,16 @@ def _cannot_write(error: OSError) -> CourseError:
 def publish(ledger: Ledger, files: dict[str, bytes], written: list[Row]) -> None:
     """`written` is the rows of the new grades.csv, without any edits by hand."""
     folder = ledger.folder
-    current = {path.relative_to(folder).as_posix(): path for path in _published(folder)}
+    current = _published(folder)
     changed = {
         name: content
         for name, content in files.items()
         if name not in current or current[name].read_bytes() != content
     }
-    stale = [path for name, path in current.items() if name not in files and name != SHEETS[0]]
+    stale = [path for name, path in current.items() if name not in files and name != SHEET]
 
     def swap(draft: Path) -> None:
-        if (changed or stale) and "grades.csv" in current:
+        if (changed or stale) and current.keys() - BROUGHT_ALONG:
             _shelve(current, folder)
         # Until the new grades.csv is in place, the old one must not be taken for an edit.
         ledger.written += written
@@ -103,10 +125,9 @@ def publish(ledger: Ledger, files: dict[str, bytes], written: list[Row]) -> None
         raise _cannot_write(error) from None
 
 
-def _published(folder: Path) -> list[Path]:
-    paths = [folder / name for name in [*SHEETS, *PAGES, SEED_FILE]]
-    paths += [path for name in FOLDERS for path in (folder / name).rglob("*")]
-    return [path for path in paths if path.is_file()]
+def _published(folder: Path) -> dict[str, Path]:
+    paths = [path for pattern in PUBLISHED for path in folder.glob(pattern) if path.is_file()]
+    return {path.relative_to(folder).as_posix(): path for path in paths}
 
 
 def _shelve(current: dict[str, Path], folder: Path) -> None:

@@ -12,6 +12,7 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 from forestcourse.errors import CourseError
+from forestcourse.website.doctrees import is_lesson
 from forestcourse.website.inpage import additions, progress
 from forestcourse.website.inpage.assignments import Assignment, key_path, read_assignment
 from forestcourse.website.inpage.files import folder_name, page_files
@@ -101,7 +102,7 @@ class InPage:
         app.add_css_file(f"{folder}/inpage.css", priority=950)
 
     def page_settings(self, app: Sphinx, page: str) -> dict[str, Any]:
-        settings: dict[str, Any] = {"page": page, "lesson": progress.is_lesson(app, page)}
+        settings: dict[str, Any] = {"page": page, "lesson": is_lesson(app.env, page)}
         if page in self.runnable:
             settings["assignment"] = self.runnable[page].for_page(installation_check(app.config))
         if page == app.config.root_doc:

@@ -1,20 +1,16 @@
 """What the front page's progress panel counts: the book's lessons, quizzes and tasks."""
 
 import re
-from pathlib import Path
 from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
 
+from forestcourse.website.doctrees import is_lesson
 from forestcourse.website.inpage.assignments import Assignment
 
 PANEL = '<div class="course-widget course-panel course-progress" hidden></div>'
 QUIZ = re.compile(r'<details [^>]*name="(quiz-\w+)"')
-
-
-def is_lesson(app: Sphinx, page: str) -> bool:
-    return page.startswith("chapters/") and Path(app.env.doc2path(page)).suffix == ".ipynb"
 
 
 def note_quizzes(app: Sphinx, doctree: nodes.document) -> None:
@@ -42,7 +38,7 @@ def catalogue(app: Sphinx, assignments: dict[str, Assignment]) -> dict[str, Any]
         return {"name": key.assignment, "tasks": {task.name: task.points for task in key.tasks}}
 
     pages = list(app.env.collect_relations())
-    lessons = [page for page in pages if is_lesson(app, page)]
+    lessons = [page for page in pages if is_lesson(app.env, page)]
     return {
         "lessons": [
             entry(page) | {"quizzes": app.env.metadata[page]["quizzes"]} for page in lessons

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from sphinx.application import Sphinx
 
-from forestcourse.website.inpage.progress import is_lesson
+from forestcourse.website.doctrees import is_lesson
 from forestcourse.website.slides.deck import deck_page
 
 SUFFIX = ".slides.html"
@@ -14,13 +14,13 @@ MATHJAX = "_static/mathjax/tex-svg.js"  # drawn maths needs no font, so a saved 
 
 
 def add_link(app: Sphinx, page: str, links: dict[str, str]) -> None:
-    if is_lesson(app, page):
+    if is_lesson(app.env, page):
         links["Slides"] = quote(Path(page).name) + SUFFIX
 
 
 def write_deck(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
     """Done as the lesson's page is written, so a build that keeps the page keeps its deck."""
-    if tree is None or not is_lesson(app, page):
+    if tree is None or not is_lesson(app.env, page):
         return
     html = deck_page(
         context["body"],
