@@ -133,6 +133,7 @@ def threshold_gains(rng):
         column(rng, [5, 1, 2], [1, 0, 1], [1, 2, 3]),
         column(rng, [1, 1, 2], [0, 1, 1], [1, 1, 1]),
         column(rng, [1, 2, 3], [2, 0, 2], [1, 1, 1]),
+        column(rng, [1, 2, 3], [0, 1, 0], [1, 2, 4]),  # so that order is not blamed for weights
         *(table(rng, n_rows, 1, 2 + n_rows % 3) for n_rows in range(4, 13)),
     ]
     for rows in tables:
@@ -317,6 +318,7 @@ def best_split(rng):
     yield case(**column(rng, [1, 2], [1, 1], [1, 1]), min_weight=1)
     yield case(**column(rng, [2, 2], [0, 1], [1, 1]), min_weight=1)
     yield case(**column(rng, [1, 2], [0, 1], [2, 3]), min_weight=2)
+    yield case(**column(rng, [1, 2], [0, 1], [3, 2]), min_weight=2)
     yield case(**column(rng, [1, 2], [0, 1], [3, 1]), min_weight=2)
     yield case(**column(rng, [1, 2], [0, 1], [1, 3]), min_weight=2)
     yield case(**column(rng, [1, 2], [0, 1], [3, 3]), min_weight=2)
@@ -562,6 +564,11 @@ grow.wrong(
     "A feature may be asked about again further down. Give the children all the columns.",
     "X[rows],",
     "X[rows] * (np.arange(X.shape[1]) != feature),",
+)
+grow.wrong(
+    "When best_split finds no split, the node is a leaf. Return it with its totals, not None.",
+    "split is None:\n        return node",
+    "split is None:\n        return None",
 )
 
 

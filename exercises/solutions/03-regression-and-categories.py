@@ -625,6 +625,18 @@ grow.wrong(
     "np.average(y[rows], weights=weights[rows])",
     "np.mean(y[rows] * weights[rows])",
 )
+grow.wrong(
+    "You stop too soon, or pass over some leaves. One leaf with no question must not end the "
+    "search: skip it with `continue`, not `break`.",
+    "rows))\n        return leaf",
+    "rows))\n        else:\n            offers.append(None)\n        return leaf",
+    "if not offers:",
+    "seen = offers[: [*offers, None].index(None)]\n        if not seen:",
+    RANKING,
+    "place = np.argmax([offer[0] for offer in seen])",
+    "offers.pop()",
+    "offers.pop(place)",
+)
 
 
 @grow.right("searches every leaf again at each step")
@@ -780,6 +792,30 @@ forecast.wrong(
     "The spread is measured from the mean. Subtract it before you square.",
     "(np.array(values) - mean)",
     "np.array(values)",
+)
+forecast.wrong(
+    "Your leaves' probabilities add up to more than 1. At an unknown question, multiply each "
+    "branch's share by the probability of getting that far.",
+    "chance * share",
+    "share",
+    "chance * (1 - share)",
+    "1 - share",
+    "np.average(values, weights=chances)",
+    "np.dot(values, chances)",
+    "np.average((np.array(values) - mean) ** 2, weights=chances)",
+    "np.dot((np.array(values) - mean) ** 2, chances)",
+)
+forecast.wrong(
+    "Your leaves' probabilities add up to more than 1. At a question that the row can answer, "
+    "pass on the probability that you came with, not 1.",
+    'visit(node["left"], chance)\n',
+    'visit(node["left"], 1)\n',
+    'visit(node["right"], chance)\n',
+    'visit(node["right"], 1)\n',
+    "np.average(values, weights=chances)",
+    "np.dot(values, chances)",
+    "np.average((np.array(values) - mean) ** 2, weights=chances)",
+    "np.dot((np.array(values) - mean) ** 2, chances)",
 )
 
 

@@ -431,7 +431,8 @@ prune_with_prices.wrong(
     "node",
 )
 prune_with_prices.wrong(
-    "Each child is judged only on the held-out rows that reach it. Divide them with a mask.",
+    "You prune splits that should stay. Is each child judged only on the held-out rows that "
+    "reach it? And is a leaf's label a class, from np.argmax and not np.max?",
     "X[goes_left], y[goes_left]",
     "X, y",
     "X[~goes_left], y[~goes_left]",
@@ -821,6 +822,12 @@ good_enough.wrong(
     "The standard deviation is that of the best tree's row alone, not of the whole table.",
     "fold_errors[best]",
     "fold_errors",
+)
+good_enough.wrong(
+    "That is the position of the first tree that is good enough. Look those trees up in "
+    "`sizes`, and return the smallest size.",
+    "sizes[means <= bar].min()",
+    "np.flatnonzero(means <= bar).min()",
 )
 good_enough.right(
     "sorts the survivors", "sizes[means <= bar].min()", "int(sorted(sizes[means - bar <= 0])[0])"

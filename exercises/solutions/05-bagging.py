@@ -214,6 +214,12 @@ draw_counts.wrong(
     "return counts",
     "return counts > 0",
 )
+draw_counts.wrong(
+    "A generator that is made afresh for each bag repeats the same draws. Use the rng that "
+    "you are given.",
+    "rng.choice",
+    "np.random.default_rng(0).choice",
+)
 
 
 @draw_counts.right("one multinomial draw, returned as lists")
@@ -654,7 +660,8 @@ Bagger.wrong(
     "",
 )
 Bagger.wrong(
-    "Rows with a count of 0 are out of the bag, and must not reach the member at all.",
+    "A member must get exactly the rows whose count is above 0: all of those, and no other, "
+    "not even with a weight of 0.",
     "count > 0",
     "count >= 0",
 )

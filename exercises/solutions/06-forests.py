@@ -79,6 +79,11 @@ by_hand.wrong("That many trees are just short of the target. Round up.", "43", "
 by_hand.wrong("A forest has a whole number of trees. Round up.", "43", "42.857")
 by_hand.wrong("The 7% is of the endless forest's variance, not of one tree's.", "43", "11")
 by_hand.wrong("It is the width of a gap that counts, not the number of values.", "0.8", "0.25")
+by_hand.wrong(
+    "The 4 is the variance already. Do not square it again.",
+    "1.3",
+    "5.2",
+)
 by_hand.right("a fraction", "0.533", "8 / 15")
 
 
@@ -221,6 +226,11 @@ draw_features.wrong(
     "With no usable column, return an empty list, not None.",
     SHUFFLE,
     "rng.permutation(usable)[:m] if len(usable) else None",
+)
+draw_features.wrong(
+    "Some draws hold one column twice. Pass replace=False to rng.choice.",
+    "rng.permutation(usable)[:m]",
+    "rng.choice(usable, m) if len(usable) > m else usable",
 )
 
 
@@ -396,6 +406,10 @@ def extra_split(rng):
     yield calls(columns([0, 4, 6, 10]), 1, 5, 100)
     yield calls(columns(useless, perfect), 1, 1, 100)
     yield calls(columns(useless, [3, 3, 3, 3], perfect), 2, 1, 30)
+    # A draw may come in any order, so the best column is not always the last. These columns
+    # share one range, so that only the choice among them is tested.
+    X = columns(perfect, useless, [0, 0, 0, 1])
+    yield case(X=X, y=np.array(perfect), m=3, n_cuts=1, rng=rng, n_calls=60)
 
 
 extra_split.trait("there is more than one column", lambda case: case.X.shape[1] > 1)
@@ -483,6 +497,25 @@ extra_split.wrong(
 )
 extra_split.wrong(
     "With no usable column, return None itself, not a pair.", "best = None", "best = (None, None)"
+)
+extra_split.wrong(
+    "Each candidate is compared with the one before it. Change the best gain only when you "
+    "change the best split.",
+    "                best_gain = gain",
+    "            best_gain = gain",
+)
+extra_split.wrong(
+    "The last feature that is drawn always wins. Set the best gain once, before the loop over "
+    "the features, and update it with the best split.",
+    "in draw_features(X, m, rng):",
+    "in sorted(draw_features(X, m, rng)):\n        best_gain = -np.inf",
+)
+extra_split.wrong(
+    "You keep the last candidate, not the best. When you keep a split, keep its gain too.",
+    "in draw_features(X, m, rng):",
+    "in sorted(draw_features(X, m, rng)):",
+    "best_gain = gain",
+    "pass",
 )
 
 

@@ -215,9 +215,8 @@ def spare_best_step(loss, y, raw):
     stand_in=spare_best_step,
     forbid=["scipy"],
     tolerance=2e-5,
-    hint="Trying evenly spaced steps is too coarse, so halve the range. Print its two ends "
-    "each time round: does the answer stay between them, and do they end close enough "
-    "together?",
+    hint="Print the two ends of your range, and its middle, each time round. Is the middle "
+    "halfway between them, does the answer stay inside, and does the range halve?",
     arguments=with_the_loss,
 )
 def best_step(rng):

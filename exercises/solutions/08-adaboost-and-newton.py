@@ -151,6 +151,17 @@ best_stump.wrong(
     "weights[outcome == 0].sum()",
     "np.sum(outcome == 0)",
 )
+best_stump.wrong(
+    "Your W+ and W- take no notice of the labels. A vote is right when it equals y, so look "
+    "at y * votes(stump, X).",
+    "y * votes(",
+    "votes(",
+)
+best_stump.wrong(
+    "The last feature always wins. Set the smallest Z once, before the loop over the features.",
+    "        x = X[:, feature]",
+    "        least = np.inf\n        x = X[:, feature]",
+)
 
 
 @best_stump.right("tries every stump, and takes the last of a tie")
@@ -512,7 +523,8 @@ def name_the_facts(result, case):
 @assignment.task(
     probe=tally_and_watch_memory,
     measure=name_the_facts,
-    hint="Each line of G should add up to the sum of g over the node. Does yours?",
+    hint="Take the entry that differs, and list the node's rows that belong in it. Does your code "
+    "add up just those, from g for G and from h for H?",
 )
 def histograms(rng):
     tables = [(np.array([[1], [0], [1]]), np.full(3, True))]
@@ -773,5 +785,10 @@ newton_split.wrong(
 )
 newton_split.wrong(
     "A score squares G.", "g_left**2", "g_left", "g_right**2", "g_right", "g_all**2", "g_all"
+)
+newton_split.wrong(
+    "Each feature has a direction of its own: look up directions[j].",
+    "directions[j]",
+    "directions[0]",
 )
 newton_split.right("takes the last of a tie", "range(G.shape[0])", "reversed(range(G.shape[0]))")

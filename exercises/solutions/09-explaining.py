@@ -165,8 +165,9 @@ group_importance.wrong(
     "        for",
 )
 group_importance.wrong(
-    "Shuffling never changes your error. Is it measured on the shuffled table, are errors "
-    "made positive before they are averaged, and does the shuffle reach that table?",
+    "Shuffling never changes your error. Is it measured on the shuffled table, and are errors "
+    "made positive before they are averaged? Note that rng.shuffle(X[:, columns]) shuffles "
+    "only a copy: assign rng.permutation's result to the block.",
     "error(shuffled)",
     "error(X)",
 )

@@ -174,6 +174,11 @@ cheapest.wrong(
     "thresholds[np.argmin(costs)]",
     "false_alarm / (false_alarm + miss)",
 )
+cheapest.wrong(
+    "You charge for every van. Only one that meets no rush is a false alarm.",
+    "sent & ~actual",
+    "sent",
+)
 cheapest.right("the last of those that tie", "[np.argmin(costs)]", "[::-1][np.argmin(costs[::-1])]")
 
 

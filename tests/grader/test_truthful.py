@@ -209,3 +209,38 @@ def test_a_hint_that_is_no_diagnosis_says_so():
 def test_gains_on_another_scale_still_choose_the_right_feature():
     result = edited(1, "best_feature", "len(branch) / len(labels)", "len(branch) * 2")
     assert result.score == 2
+
+
+def test_a_share_for_a_percentage_is_not_called_the_opposite():
+    result = edited(12, "judgements", "1.1", "0.011")
+    assert "100 times too small" in result.hint
+
+
+def test_a_general_hint_for_an_entry_says_that_it_is_no_diagnosis():
+    result = edited(6, "by_hand", "1.3", "77.7")
+    assert "cannot tell the cause" in dict(result.details)["Note"]
+
+
+@pytest.mark.parametrize(
+    ("returned", "end"), [("(*best, least)", "last"), ("(least, *best)", "first")]
+)
+def test_a_right_result_with_a_part_too_many_is_told_which(returned, end):
+    result = edited(8, "best_stump", "return best", f"return {returned}")
+    assert result.score == 0 and f"without its {end} entry" in result.hint
+
+
+def test_a_wrong_result_with_a_part_too_many_is_not_called_nearly_right():
+    result = edited(8, "best_stump", "return best", "return (*best[:2], -best[2], least)")
+    assert "would be right" not in result.hint
+
+
+def test_a_search_that_ends_nearer_to_zero_is_the_same_mistake():
+    source = solution(7, "best_step").replace("-10.0", "0.0").replace("1e-6", "1e-11")
+    result = mark(7, "best_step", source)
+    assert result.is_sure and "may be negative" in result.hint
+
+
+def test_the_least_weight_is_allowed_on_the_right_too():
+    condition = "left >= min_weight and right > min_weight"
+    source = solution(2, "best_split").replace("min(left, right) >= min_weight", condition)
+    assert mark(2, "best_split", source).score == 0

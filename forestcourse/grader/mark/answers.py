@@ -61,6 +61,8 @@ def _explain(result: Review, task: TaskKey, wrong: list[Difference]) -> None:
     result.details.append(("Problem", "\n".join(lines)))
     if len(wrong) > 1 and (known or task.entry_hints):
         result.details.append(("Note", f"The hint is about {name}."))
+    if general and not (known or slip):
+        result.details.append(("Note", wording.NOT_RECOGNISED))
 
 
 def _code(difference: Difference, symptom: str) -> str:
@@ -112,6 +114,8 @@ def _slip(difference: Difference) -> str:
         return "has the wrong sign."
     if value > 1 and accepts(value / 100):
         return "is a percentage. Give it as a share, from 0 to 1."
-    if 0 < value < 1 and accepts(1 - value):
+    if 0 < abs(value) < 1 and accepts(value * 100):
+        return "is 100 times too small. Does the task ask for a percentage?"
+    if sealed.decimals > 1 and 0 < value < 1 and accepts(1 - value):  # else it fits by chance
         return "is 1 minus the right answer. Have you worked out the opposite?"
     return ""

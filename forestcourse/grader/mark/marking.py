@@ -271,8 +271,7 @@ def _failure(key: Key, task: TaskKey, index: int, outcome: Message) -> _Failure 
         actual = measured(key, task, index, result)
     except Exception as error:
         gist = f"measuring it raises {_gist(type(error).__name__, str(error))}"
-        is_none = result is None or (isinstance(result, list) and None in result)
-        advice = NO_RETURN if is_none else wording.COMPARE_THE_FORM
+        advice = _advice_on_form(key, task, index, result)
         return _Failure(index, WRONG, wording.misshapen(result), gist, advice)
     expected = decode(task.expected[index])
     found = list(islice(differences(expected, actual, task.tolerance), DIFFERENCES_PER_CASE))
@@ -283,6 +282,25 @@ def _failure(key: Key, task: TaskKey, index: int, outcome: Message) -> _Failure 
     credits = [one.credit for one in failure.real if one.credit is not None]
     failure.credit = min(credits) if len(credits) == len(failure.real) else None
     return failure
+
+
+def _advice_on_form(key: Key, task: TaskKey, index: int, result: Any) -> str:
+    """What to say of a result that the task's measure cannot read."""
+    if isinstance(result, list):
+        for end, rest in [("last", result[:-1]), ("first", result[1:])]:
+            if rest and _is_right(key, task, index, rest):
+                return wording.one_part_too_many(end)
+    is_none = result is None or (isinstance(result, list) and None in result)
+    return NO_RETURN if is_none else wording.COMPARE_THE_FORM
+
+
+def _is_right(key: Key, task: TaskKey, index: int, result: Any) -> bool:
+    try:
+        actual = measured(key, task, index, result)
+    except Exception:
+        return False
+    found = differences(decode(task.expected[index]), actual, task.tolerance)
+    return all(isinstance(one.expected, Clue) for one in found)
 
 
 def _error(task: TaskKey, index: int, outcome: Message) -> _Failure:

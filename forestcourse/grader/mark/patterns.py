@@ -108,7 +108,8 @@ def differences(
                 yield differs(digest(actual, decimals))
         case int() | float() if is_number(actual):
             if not _close(expected, actual, tolerance):
-                yield differs()
+                # Two searches that end at 0 leave different crumbs, but have made one mistake.
+                yield differs(_symptom(0 if abs(actual) <= tolerance else actual))
         case _:
             if expected != actual:
                 yield differs()

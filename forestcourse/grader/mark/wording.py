@@ -16,7 +16,7 @@ FITS_ON_A_LINE = 80
 NO_WIDTH = 1e-6  # a range this narrow allows only for rounding
 RESULT_DIGITS = 8
 INPUT_DIGITS = 15  # an input that is typed in again must give the same result
-ONLY_LIKELY = "Your results fit the hint below only in part, so there may be more to it."
+ONLY_LIKELY = "The hint is a guess: it is for a mistake whose results are only partly like yours."
 NOT_RECOGNISED = "The check cannot tell the cause, so the hint is only one way to look for it."
 STILL_THERE = "Your edit changes some results, but most of the old wrong ones are still there."
 COMPARE_THE_FORM = (
@@ -199,6 +199,10 @@ def in_place_of(kind: str) -> str:
     if kind in ("generator", "map", "zip", "filter") or kind.startswith("dict_") or "iter" in kind:
         return "Its entries have not been collected yet. Put list(...) around it."
     return ""
+
+
+def one_part_too_many(end: str) -> str:
+    return f"Your result has one part too many. It would be right without its {end} entry."
 
 
 def misshapen(result: Any) -> Rows:
