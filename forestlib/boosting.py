@@ -75,7 +75,7 @@ class GradientBoosting(HasMembers, Booster, cart.TreeParameters):
 
     def _rounds(self, rows: Rows, n_rounds: int, rng: Array) -> Iterator[list[Tree]]:
         template = self._template()._for_table_of(self)
-        fit_copy = template._copier(template._code(rows.X), len(rows.y))
+        fit_copy = template._copier(template._code(rows.X), rows.y)
         for _ in range(n_rounds):
             in_bag = self._subsample(rows, rng)
             # With many classes, each has its own output F and its own tree.

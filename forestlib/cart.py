@@ -60,7 +60,7 @@ class DecisionTree(base.SingleTree, TreeParameters):
     ccp_cost = "impurity"
 
     def _grow(self, training: base.Training) -> Tree:
-        grower = self._grower(self._code(training.X), len(training.y))
+        grower = self._grower(self._code(training.X), training.y)
         return self._grow_with(grower, training.y, training.weight)
 
     def _code(self, X: Any) -> coding.CodedTable:
@@ -68,8 +68,9 @@ class DecisionTree(base.SingleTree, TreeParameters):
             return coding.keep_values(X, self._schema.subsets)
         return coding.rank_features(X, self._schema.subsets)
 
-    def _grower(self, table: coding.CodedTable, n_rows: int) -> Grower:
+    def _grower(self, table: coding.CodedTable, y: Array) -> Grower:
         """This tree's parameters as plain numbers, and the memory that growing it needs."""
+        n_rows = len(y)
         n_features = len(table.missing)
         n_classes = vars(self).get("n_classes_", 1)
         most_categories = table.n_categories.max()
@@ -86,7 +87,7 @@ class DecisionTree(base.SingleTree, TreeParameters):
         splitter = new_splitter(
             RandomSplitter if self.splitter == "random" else BestSplitter,
             table,
-            n_rows=n_rows,
+            y=y,
             n_classes=n_classes,
             max_nodes=len(tree.nodes),
             criterion=measures.CRITERIA[self.criterion],
@@ -117,9 +118,12 @@ class DecisionTree(base.SingleTree, TreeParameters):
         known = vars(owner)
         return self._copy(**{name: known[name] for name in names if name in known})
 
-    def _copier(self, table: coding.CodedTable, n_rows: int) -> Callable[..., Any]:
-        """A function that fits copies of this tree, for an ensemble that has coded its table."""
-        grower = self._grower(table, n_rows)
+    def _copier(self, table: coding.CodedTable, y: Array) -> Callable[..., Any]:
+        """A function that fits copies of this tree, for an ensemble that has coded its table.
+
+        Each copy of a regressor may have a target of its own. Those of a classifier share `y`.
+        """
+        grower = self._grower(table, y)
 
         def fit_copy(y: Array, weight: Array, seed: int) -> DecisionTree:
             copy = self._copy(random_state=seed)

@@ -52,7 +52,7 @@ class OwnTrees(NamedTuple):
 
     def start(self) -> FitMember:
         """Set aside the memory that fitting needs. Each thread calls this for itself."""
-        return partial(self.template._copier(self.table, len(self.y)), self.y)
+        return partial(self.template._copier(self.table, self.y), self.y)
 
 
 class Clones(NamedTuple):

@@ -13,7 +13,7 @@ from forestlib._engine.growing_tree import (
     wait_to_split,
 )
 from forestlib._engine.jit import Array, step, step_by_kind, wide
-from forestlib._engine.node_values import copy_items, flag_random_subset
+from forestlib._engine.node_values import flag_random_subset
 from forestlib._engine.partition import Partitioner, partition, question_of
 from forestlib._engine.scratch import BestSplitter, RandomSplitter, Splitter
 from forestlib.growth.records import LARGEST, OpenNode, Split
@@ -28,7 +28,7 @@ def add_root(
 ) -> None:
     """Give the root the rows that have weight. The others might as well have been deleted."""
     n_rows = 0
-    for row in range(len(weight)):
+    for row in splitter.root_order:
         partitioner.rows[n_rows] = row
         n_rows += int(weight[row] > 0)
     note_places(splitter.table.columns, 0, partitioner.rows[:n_rows], True)
@@ -37,16 +37,10 @@ def add_root(
         splitter.deck[feature] = feature
 
 
-@step_by_kind
-def prepare(splitter: BestSplitter, node: OpenNode) -> None:
+@step
+def prepare(splitter: Splitter, node: OpenNode) -> None:
     """Do whatever the search of every feature would otherwise repeat."""
     survey(splitter.table.columns, node)
-
-
-@prepare.register
-def prepare_random_cuts(splitter: RandomSplitter, node: OpenNode) -> None:
-    survey(splitter.table.columns, node)
-    copy_items(node, splitter.scratch)
 
 
 @step_by_kind
@@ -92,9 +86,7 @@ def propose(split: Split, node: OpenNode, tree: GrowingTree, splitter: Splitter)
     if n_categories > 0:
         goes_left = splitter.scratch.goes_left[split.feature, :n_categories]
         set_categories(tree, node.number, split, goes_left)
-    # Without a limit on leaves the order is free, and the newest leaf is still in the cache.
-    priority = split.gain * node.share if tree.best_first else float(node.number)
-    wait_to_split(tree, node.number, priority)
+    wait_to_split(tree, node.number, split.gain * node.share)
 
 
 @step

@@ -100,8 +100,10 @@ def keep_values(X: Any, categories: list[Array | None]) -> CodedTable:
     columns: DenseColumns | SparseColumns
     if issparse(X):
         X = X.tocsc()
-        columns = SparseColumns.of(X, entries=X.data, zeros=np.zeros(X.shape[1]))
+        columns = SparseColumns.of(X, entries=missing_as_infinity(X.data), zeros=np.zeros(X.shape[1]))
     else:
+        if np.isnan(X.min()):
+            X = missing_as_infinity(X)
         by_row = X if is_worth_having_by_row(X.T) else np.empty((0, 0))
         columns = DenseColumns(X.T.copy(), by_row, values=np.empty(0))
     missing = np.full(X.shape[1], np.inf)

@@ -6,7 +6,7 @@ import numpy as np
 
 from forestlib._engine.jit import Array, Int32, dtype_of, step
 from forestlib._engine.nodes import NODE, asks_about_categories, clear_question, is_leaf, right_of
-from forestlib._engine.packed_values import compact_copy
+from forestlib._engine.packed_values import PackedValues, copy_values, room_for_values
 from forestlib.growth.records import Split
 from forestlib.tree import Tree
 
@@ -36,10 +36,10 @@ class Progress:
 
 class GrowingTree(NamedTuple):
     nodes: Array
-    values: Array
+    values: PackedValues
     growth: Array
     listed: Array
-    waiting: Array  # a binary heap of leaves: place p outranks places 2p + 1 and 2p + 2
+    waiting: Array  # if best first, a binary heap: place p outranks places 2p + 1 and 2p + 2
     progress: Array
     most_categories: int
     best_first: bool
@@ -52,7 +52,7 @@ def new_growing_tree(
     max_nodes = 2 * max_leaves - 1
     return GrowingTree(
         nodes=np.empty(max_nodes, dtype=NODE),
-        values=np.empty((max_nodes, 1, n_values)),
+        values=room_for_values(max_nodes, n_values),
         growth=np.empty(max_nodes, dtype=dtype_of(Growth)),
         listed=np.empty(64 * most_categories, dtype=np.int32),
         waiting=np.empty(max_leaves, dtype=np.int32),
@@ -77,7 +77,7 @@ def take_finished(tree: GrowingTree, n_features: int) -> Tree:
     nodes = tree.nodes[:n_nodes].view(np.uint8).copy().view(NODE)
     listed = tree.listed[: tree.progress[0].n_listed].copy()
     tree.progress.fill(0)
-    return Tree(nodes, compact_copy(tree.values[:n_nodes]), listed, n_features)
+    return Tree(nodes, copy_values(tree.values, n_nodes), listed, n_features)
 
 
 @step
@@ -168,7 +168,7 @@ def wait_to_split(tree: GrowingTree, number: int, priority: float) -> None:
     tree.growth[number].priority = priority
     place = tree.progress[0].n_waiting
     tree.progress[0].n_waiting += 1
-    while place > 0:
+    while tree.best_first and place > 0:
         above = (place - 1) // 2
         if tree.growth[tree.waiting[above]].priority >= priority:
             break
@@ -184,8 +184,10 @@ def next_to_split(tree: GrowingTree) -> int:
     growth = tree.growth
     tree.progress[0].n_waiting -= 1
     n_waiting = tree.progress[0].n_waiting
-    first = heap[0]
     last = heap[n_waiting]
+    if not tree.best_first:
+        return int(last)  # the order is free, and the newest leaf is still in the cache
+    first = heap[0]
     place = 0
     while 2 * place + 1 < n_waiting:
         below = 2 * place + 1

@@ -17,7 +17,6 @@ from numba.np.arrayobj import populate_array
 from forestlib._engine.jit import IS_COMPILED, Array
 
 INTEGER = ir.IntType(64)
-PAIR = ir.VectorType(INTEGER, 2)
 
 
 def compiled_as(instructions: Callable) -> Callable[[Any], Any]:
@@ -52,19 +51,21 @@ def array_at(address: int, size: int, dtype: np.dtype) -> Array:
 
 def vector_add(typing_context: Any, array: Any, index: Any, first: Any, second: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pair_type = ir.VectorType(context.get_value_type(array.dtype), 2)
         place = pointer_into(context, builder, signature, arguments)
-        place = builder.bitcast(place, PAIR.as_pointer())
-        pair = ir.Constant(PAIR, None)
+        place = builder.bitcast(place, pair_type.as_pointer())
+        pair = ir.Constant(pair_type, None)
         for lane in range(2):
             pair = builder.insert_element(pair, arguments[2 + lane], INTEGER(lane))
-        builder.store(builder.add(builder.load(place, align=8), pair), place, align=8)
+        add = builder.fadd if array.dtype == numba.float64 else builder.add
+        builder.store(add(builder.load(place, align=8), pair), place, align=8)
 
-    return numba.void(array, numba.int64, numba.int64, numba.int64), generate
+    return numba.void(array, numba.int64, array.dtype, array.dtype), generate
 
 
 @compiled_as(vector_add)
-def add_pair(array: Array, index: int, first: int, second: int) -> None:
-    """Add to two neighbouring integers at once."""
+def add_pair(array: Array, index: int, first: float, second: float) -> None:
+    """Add to two neighbouring numbers at once."""
     array[index] += first
     array[index + 1] += second
 

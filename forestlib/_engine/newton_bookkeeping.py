@@ -127,5 +127,5 @@ def take_steps(tree: GrowingTree, rate: float, shards: Shards, gradients: Gradie
     job.to_tally = -1
     job.n_nodes = tree.progress[0].n_nodes
     for number in range(job.n_nodes):
-        shards.steps[number] = rate * tree.values[number, 0, 0]
+        shards.steps[number] = rate * tree.values.shares[number]
     run_job(shards, gradients)

@@ -5,16 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from forestlib._engine.columns import DenseColumns, SparseColumns, column_for, find_entries
-from forestlib._engine.jit import Array, step, step_by_kind, step_in_any_order, unsigned
+from forestlib._engine.jit import Array, step, step_by_kind, step_in_any_order, unsigned, wide
 from forestlib._engine.keys import make_key
 from forestlib._engine.ordering import OrderedRows
 from forestlib._engine.scratch import Scratch, Splitter
 from forestlib.growth.records import TIE, OpenNode, Split
 
+LONG_STRETCH = 16  # rows of a class, from which adding several at once pays
+
 
 class Span(NamedTuple):
     """The first `size` of the scratch values. The highest is infinite if any is missing."""
 
+    first_item: int  # the item that goes with the first value
     size: int
     lowest: float
     highest: float
@@ -37,33 +40,52 @@ def scrambled(category: float, salt: int) -> float:
 
 
 @step
-def copy_item(source: int, place: int, scratch: Scratch) -> None:
-    item = scratch.items[source]
-    scratch.shares[place] = item.share
-    scratch.amounts[place] = item.amount
-    scratch.labels[place] = item.label
+def read_column(column: Array, rows: Array, values: Array) -> Span:
+    """Read from four places at a time, so that a comparison need not wait for the last.
+
+    The four stretches may overlap, which does no harm.
+    """
+    size = len(rows)
+    length = (size + 3) >> 2
+    starts = (0, min(length, size - length), max(size - 2 * length, 0), size - length)
+    lowest = np.inf
+    highest = -np.inf
+    for i in range(length):
+        low = np.inf
+        high = -np.inf
+        for lane in range(4):
+            position = unsigned(starts[lane] + i)
+            value = column[rows[position]]
+            values[position] = value
+            low = value if lane == 0 else lesser(low, value)
+            high = value if lane == 0 else greater(high, value)
+        lowest = lesser(lowest, low)
+        highest = greater(highest, high)
+    return Span(0, size, lowest, highest)
 
 
 @step
-def copy_items(node: OpenNode, scratch: Scratch) -> None:
-    for i in range(node.n_rows):
-        copy_item(i, i, scratch)
+def lesser(first: float, second: float) -> float:
+    return first if first < second else second  # unlike `min`, a single instruction
 
 
 @step
-def read_column(column: Array, rows: Array, salt: int, values: Array) -> Span:
+def greater(first: float, second: float) -> float:
+    return first if first > second else second
+
+
+@step
+def read_scrambled(column: Array, rows: Array, salt: int, values: Array) -> Span:
     lowest = np.inf
     highest = -np.inf
     for i in range(len(rows)):
         value = column[rows[i]]
-        value = value if value < np.inf else np.inf  # NaN becomes infinity
-        if salt != 0 and value < np.inf:
+        if value < np.inf:
             value = scrambled(value, salt)
         values[i] = value
-        # Spelled so, each is a single instruction.
-        lowest = lowest if lowest < value else value
-        highest = highest if highest > value else value
-    return Span(len(rows), lowest, highest)
+        lowest = lesser(lowest, value)
+        highest = greater(highest, value)
+    return Span(0, len(rows), lowest, highest)
 
 
 @step_by_kind
@@ -72,7 +94,9 @@ def read_values(
 ) -> Span:
     """Copy out the node's values, as `scrambled` numbers if there is a `salt`."""
     column = column_for(columns, feature, node.start, node.rows).entries
-    return read_column(column, node.rows, salt, scratch.values)
+    if salt != 0:
+        return read_scrambled(column, node.rows, salt, scratch.values)
+    return read_column(column, node.rows, scratch.values)
 
 
 @read_values.register
@@ -81,16 +105,19 @@ def read_stored_values(
 ) -> Span:
     """Zeros go left of any threshold, and so need no reading, unless there are negative values."""
     if columns.has_negatives[feature]:
-        copy_items(node, scratch)
         column = column_for(columns, feature, node.start, node.rows).entries
-        return read_column(column, node.rows, 0, scratch.values)
+        return read_column(column, node.rows, scratch.values)
     n_found = find_entries(columns, feature, node.start, node.rows)
+    items = scratch.items
     for i in range(n_found):
-        copy_item(columns.positions[i], i, scratch)
-    span = read_column(columns.entries, columns.found[:n_found], 0, scratch.values)
-    if n_found == node.n_rows:
-        return span
-    return Span(n_found, 0.0, max(0.0, span.highest))
+        source = columns.positions[i]
+        copy = unsigned(node.n_rows + i)
+        items.shares[copy] = items.shares[source]
+        items.amounts[copy] = items.amounts[source]
+        items.labels[copy] = items.labels[source]
+    span = read_column(columns.entries, columns.found[:n_found], scratch.values)
+    lowest = span.lowest if n_found == node.n_rows else 0.0
+    return Span(node.n_rows, n_found, lowest, max(0.0, span.highest))
 
 
 @step
@@ -102,33 +129,54 @@ def highest_known(span: Span, scratch: Scratch) -> float:
 
 
 @step_in_any_order
-def total_in_range(above: float, up_to: float, size: int, scratch: Scratch) -> Side:
+def total_in_range(above: float, up_to: float, span: Span, scratch: Scratch) -> Side:
     """Add up the rows with a value in (above, up_to]."""
     count = 0
     share = 0.0
     amount = 0.0
-    for i in range(size):
+    for i in range(span.size):
         is_inside = (above < scratch.values[i]) & (scratch.values[i] <= up_to)
+        at = unsigned(span.first_item + i)
         count += int(is_inside)
-        share += is_inside * scratch.shares[i]
-        amount += is_inside * scratch.amounts[i]
+        share += is_inside * scratch.items.shares[at]
+        amount += is_inside * scratch.items.amounts[at]
     return Side(count, share, amount)
+
+
+@step_in_any_order
+def share_in_range(above: float, up_to: float, start: int, stop: int, scratch: Scratch) -> float:
+    share = 0.0
+    for i in range(unsigned(start), unsigned(stop)):
+        is_inside = (above < scratch.values[i]) & (scratch.values[i] <= up_to)
+        share += is_inside * scratch.items.shares[i]
+    return share
 
 
 @step
 def classes_in_range(
-    above: float, up_to: float, size: int, node: OpenNode, scratch: Scratch
+    above: float, up_to: float, span: Span, node: OpenNode, scratch: Scratch
 ) -> OrderedRows:
     """The rows with a value in (above, up_to], merged by class, after a stand-in for the rest."""
-    cells = scratch.items[node.n_rows :]
+    items = scratch.items
+    first_cell = span.first_item + span.size
+    # The copies that a sparse table makes are not in stretches by class.
+    by_stretch = span.first_item == 0 and span.size >= LONG_STRETCH * node.n_labels
+    start = 0
     for label in range(node.n_labels):
-        cells[label].share = 0.0
-        cells[label].label = label
-        scratch.keys[label + 1] = make_key(1, node.n_rows + label)
-    for i in range(size):
-        is_inside = (above < scratch.values[i]) & (scratch.values[i] <= up_to)
-        cells[unsigned(scratch.labels[i])].share += is_inside * scratch.shares[i]
-    return OrderedRows(scratch.keys, scratch.items, node.n_labels + 1)
+        share = 0.0
+        if by_stretch:
+            stop = scratch.classes[label].stop
+            share = share_in_range(above, up_to, start, stop, scratch)
+            start = stop
+        items.shares[unsigned(first_cell + label)] = share
+        items.labels[unsigned(first_cell + label)] = label
+        scratch.keys[unsigned(label + 1)] = make_key(1, first_cell + label)
+    if not by_stretch:
+        for i in range(span.size):
+            is_inside = (above < scratch.values[i]) & (scratch.values[i] <= up_to)
+            at = unsigned(span.first_item + i)
+            items.shares[unsigned(first_cell + wide(items.labels[at]))] += is_inside * items.shares[at]
+    return OrderedRows(scratch.keys, items, node.n_labels + 1)
 
 
 @step
@@ -144,7 +192,7 @@ def flag_random_subset(split: Split, node: OpenNode, splitter: Splitter) -> None
         category = int(value) if value < n_categories else n_categories  # or "missing"
         goes_left[unsigned(category)] = True
         is_high = scrambled(category, split.salt) > split.cut
-        high_share += is_high * splitter.scratch.items[i].share
+        high_share += is_high * splitter.scratch.items.shares[i]
     list_low = not split.missing_left if split.saw_missing else high_share > 0.5 - TIE
     for category in range(n_categories):
         is_low = scrambled(category, split.salt) <= split.cut

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from forestlib._engine.columns import DenseColumns, SparseColumns, column_for, find_entries
+from forestlib._engine.items import Item, Items, read_item
 from forestlib._engine.jit import Array, step, step_by_kind, unsigned, wide
 from forestlib._engine.keys import Sorted, code_of, make_key, position_of, sort_keys
-from forestlib._engine.scratch import Item, Splitter
+from forestlib._engine.scratch import Splitter
 from forestlib._engine.tallies import tally_column, tally_keys
 from forestlib.growth.records import OpenNode
 
@@ -14,7 +15,7 @@ class OrderedRows(NamedTuple):
     """A node's rows in a line. Rows that no cut could part may have been merged into one item."""
 
     keys: Array
-    items: Array
+    items: Items
     size: int
 
 
@@ -26,7 +27,7 @@ class Gathered(NamedTuple):
 
 @step
 def item_at(rows: OrderedRows, place: int) -> Item:
-    return rows.items[position_of(rows.keys[unsigned(place)])]
+    return read_item(rows.items, position_of(rows.keys[unsigned(place)]))
 
 
 @step

@@ -1,7 +1,7 @@
 """Moving the rows that go left to the front of their node's stretch, for growth and prediction.
 
 One array holds the rows, and each node owns a stretch of it. Splitting a node rearranges that
-stretch, so that each child again owns one, still in ascending order:
+stretch, so that each child again owns one, still in the same order:
 
     before   [ 0  1  2  3  4  5 ]
     after    [ 1  4 | 0  2  3  5 ]

@@ -6,19 +6,16 @@ import numpy as np
 
 from forestlib._engine.coding import CodedTable, for_one_thread
 from forestlib._engine.columns import DenseColumns, is_absent
-from forestlib._engine.jit import Array, UInt32, dtype_of, step, unsigned
+from forestlib._engine.items import Items, new_items
+from forestlib._engine.jit import Array, dtype_of, step, unsigned
 from forestlib._engine.keys import N_BUCKETS
 from forestlib._engine.randomness import draw_next
 from forestlib.growth.records import OpenNode
 
-
-class Item:
-    """What one row, or several merged, adds to a side of a split."""
-
-    share: float  # of the node's weight
-    amount: float  # share * (target - the node's mean)
-    label: UInt32  # its class, numbered among those in the node
-    count: UInt32  # of rows
+# Adding to a cell of a tally must wait for the last addition to it. So rows take turns among
+# copies of the cells, unless those would crowd the fastest cache.
+COPIES = 4
+MAX_COPY_LENGTH = 1024
 
 
 class ClassShare:
@@ -27,6 +24,8 @@ class ClassShare:
     p: float  # its share of the node
     r: float  # the part of that which has crossed to the right
     terms: float  # its two terms of the entropy
+    which: int  # of the model's classes
+    stop: int  # where its rows end among the node's
 
 
 class Category:
@@ -40,9 +39,11 @@ class Category:
 
 
 class Scratch(NamedTuple):
-    items: Array  # the node's rows, and after them cells that merge rows
+    items: Items
     classes: Array
-    label_of_class: Array
+    class_weights: Array
+    cell_sums: Array
+    cell_counts: Array  # empty, unless a rule limits the rows in a leaf
     keys: Array
     spare_keys: Array
     regrouped_keys: Array
@@ -51,15 +52,12 @@ class Scratch(NamedTuple):
     categories: Array
     category_keys: Array
     goes_left: Array  # for each feature, which categories its latest split sends left
-    # For random cuts, the items' fields apart, so that several can be read at once.
-    values: Array
-    shares: Array
-    amounts: Array
-    labels: Array
+    values: Array  # of one feature, for a random cut
 
 
 class Splitter(NamedTuple):
     table: CodedTable
+    root_order: Array  # all the rows, with those of a class together
     n_features: int
     criterion: int
     min_samples_leaf: int
@@ -81,14 +79,16 @@ class RandomSplitter(Splitter):
 Kind = TypeVar("Kind", bound=Splitter)
 
 
-def new_scratch(n_rows: int, n_classes: int, n_categories: Array) -> Scratch:
+def new_scratch(n_rows: int, n_classes: int, n_categories: Array, counts_rows: bool) -> Scratch:
     """Room for the root. Memory that is never written costs nothing."""
     n_keys = max(n_rows, n_classes) + 1
     most_categories = n_categories.max() + 1  # "missing" is one more
     return Scratch(
-        items=np.empty(2 * n_keys, dtype=dtype_of(Item)),
+        items=new_items(2 * n_keys + n_classes),
         classes=np.empty(n_classes, dtype=dtype_of(ClassShare)),
-        label_of_class=np.empty(n_classes, dtype=np.uint32),
+        class_weights=np.empty(n_classes),
+        cell_sums=np.empty(max(2 * n_keys, COPIES * MAX_COPY_LENGTH)),
+        cell_counts=np.empty(n_keys if counts_rows else 0, dtype=np.uint32),
         keys=np.empty(n_keys, dtype=np.int64),
         spare_keys=np.empty(n_keys, dtype=np.int64),
         regrouped_keys=np.empty(n_keys, dtype=np.int64),
@@ -98,17 +98,22 @@ def new_scratch(n_rows: int, n_classes: int, n_categories: Array) -> Scratch:
         category_keys=np.empty((2, most_categories), dtype=np.int64),
         goes_left=np.empty((len(n_categories), most_categories), dtype=np.bool_),
         values=np.empty(n_rows),
-        shares=np.empty(n_rows),
-        amounts=np.empty(n_rows),
-        labels=np.empty(n_rows, dtype=np.uint32),
     )
+
+
+def order_by_class(y: Array, n_classes: int) -> Array:
+    """Splitting keeps the rows' order, so in every node each class is then one stretch of them."""
+    if n_classes == 1:
+        return np.arange(len(y), dtype=np.uint32)
+    # NumPy sorts small integers by counting.
+    return y.astype(np.min_scalar_type(n_classes)).argsort(kind="stable").astype(np.uint32)
 
 
 def new_splitter(
     kind: type[Kind],
     table: CodedTable,
     *,
-    n_rows: int,
+    y: Array,
     n_classes: int,
     max_nodes: int,
     criterion: int,
@@ -120,6 +125,7 @@ def new_splitter(
     n_words = n_features // 32 + 1 if isinstance(table.columns, DenseColumns) else 0
     return kind(
         table=for_one_thread(table),
+        root_order=order_by_class(y, n_classes),
         n_features=n_features,
         criterion=criterion,
         min_samples_leaf=min_samples_leaf,
@@ -127,7 +133,7 @@ def new_splitter(
         rng=np.empty(1, dtype=np.uint64),
         deck=np.arange(n_features),
         constant=np.empty((max_nodes, n_words), dtype=np.uint32),
-        scratch=new_scratch(n_rows, n_classes, table.n_categories),
+        scratch=new_scratch(len(y), n_classes, table.n_categories, min_samples_leaf > 1),
     )
 
 

@@ -86,7 +86,9 @@ def entropy_gains(rows: OrderedRows, classes: Array, gains: Array) -> None:
 @step
 def is_too_small(count: int, share: float, node: OpenNode, splitter: Splitter) -> bool:
     """Whether a child with these rows, or its sibling, would have too few or too little weight."""
-    too_few = min(count, node.n_rows - count) < splitter.min_samples_leaf
+    # Rows are counted only if their number is limited.
+    smaller = min(count, node.n_rows - count)
+    too_few = splitter.min_samples_leaf > 1 and smaller < splitter.min_samples_leaf
     too_light = (min(share, 1 - share) + TIE) * node.share < splitter.min_weight_fraction_leaf
     return too_few | too_light
 
@@ -104,7 +106,7 @@ def bar_small_children(rows: OrderedRows, node: OpenNode, splitter: Splitter) ->
     share = 0.0
     for cut in range(rows.size - 1, 0, -1):
         row = item_at(rows, cut)
-        count += wide(row.count)
+        count += wide(row.n_rows)
         share += row.share
         if is_too_small(count, share, node, splitter):
             splitter.scratch.gains[cut] = BARRED

@@ -49,9 +49,9 @@ def examine(number: int, tree: GrowingTree, bins: Bins, rules: NewtonRules, pool
     """Give a new leaf its Newton step and, unless a stopping rule applies, propose its split."""
     node = NewtonNode(number, total_of(number, bins, pool), bounds_of(number, pool))
     if node.total.H >= MIN_HESSIAN:
-        tree.values[number, 0, 0] = bounded_value(node.total, node.bounds, rules.l2)
+        tree.values.shares[number] = bounded_value(node.total, node.bounds, rules.l2)
     else:  # only a root can have so little, and its step would wreck every row's output
-        tree.values[number, 0, 0] = 0.0
+        tree.values.shares[number] = 0.0
     tree.nodes[number].weight = node.total.H
     tree.nodes[number].impurity = 0.0
 

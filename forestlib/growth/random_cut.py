@@ -6,6 +6,7 @@ import numpy as np
 
 from forestlib._engine.jit import step
 from forestlib._engine.node_values import (
+    Span,
     classes_in_range,
     highest_known,
     read_values,
@@ -21,7 +22,7 @@ class Values(NamedTuple):
     """The values that a node's rows have for one feature."""
 
     feature: int
-    size: int
+    span: Span  # where they are
     lowest: float
     highest: float
     saw_missing: bool
@@ -44,12 +45,12 @@ def gain_of_threshold(
     scratch = splitter.scratch
     up_to = values.highest if values.missing_left else np.inf  # a missing value is infinite
     if node.n_labels == 1 or limits_leaves(splitter):
-        right = total_in_range(threshold, up_to, values.size, scratch)
+        right = total_in_range(threshold, up_to, values.span, scratch)
         if is_too_small(right.n_rows, right.share, node, splitter):
             return BARRED
         if node.n_labels == 1:
             return variance_gain(right.share, right.amount)
-    by_class = classes_in_range(threshold, up_to, values.size, node, scratch)
+    by_class = classes_in_range(threshold, up_to, values.span, node, scratch)
     sweep(by_class, node, splitter, scratch.gains)
     return scratch.gains[1]
 
@@ -85,5 +86,5 @@ def one_random_cut(feature: int, node: OpenNode, splitter: Splitter) -> Split:
     if saw_missing:
         highest = highest_known(span, splitter.scratch)
         missing_left = span.lowest < highest and uniform(splitter.rng) < 0.5
-    values = Values(feature, span.size, span.lowest, highest, saw_missing, missing_left, salt)
+    values = Values(feature, span, span.lowest, highest, saw_missing, missing_left, salt)
     return random_threshold(values, node, splitter)
