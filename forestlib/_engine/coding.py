@@ -15,6 +15,7 @@ import numpy as np
 from scipy.sparse import issparse
 
 from forestlib._engine.columns import DenseColumns, SparseColumns, is_worth_having_by_row
+from forestlib._engine.distinct import TOO_MANY, Distinct, find_distinct, new_distinct
 from forestlib._engine.jit import Array, kernel, read_only
 
 MOSTLY = 0.7
@@ -50,15 +51,29 @@ def missing_as_infinity(values: Array) -> Array:
     return np.fmin(values, np.inf, order="C")
 
 
+def rank_column(X: Array, feature: int, distinct: Distinct, codes: Array) -> int:
+    """Fill `codes`, and return the code for "missing". Of few values, sort only one of each."""
+    n_values = find_distinct(X, feature, distinct)
+    if n_values == TOO_MANY:
+        column = missing_as_infinity(X[:, feature])
+        return assign_ranks(column, column.argsort(), codes)
+    values = distinct.values[:n_values]
+    ranks = np.empty(n_values, dtype=codes.dtype)
+    missing = assign_ranks(values, values.argsort(), ranks)
+    ranks.take(distinct.which, out=codes, mode="clip")  # the default mode would make a copy
+    return missing
+
+
 def rank_dense(X: Array, n_categories: Array) -> tuple[DenseColumns, Array]:
     codes = np.empty(X.T.shape, dtype=np.uint32)
     missing = n_categories.copy()
+    distinct = new_distinct(len(X))
+    X = read_only(X)
     for feature in range(X.shape[1]):
         if n_categories[feature] > 0:
             codes[feature] = np.fmin(X[:, feature], n_categories[feature])
         else:
-            column = missing_as_infinity(X[:, feature])
-            missing[feature] = assign_ranks(column, column.argsort(), codes[feature])
+            missing[feature] = rank_column(X, feature, distinct, codes[feature])
     by_row = codes.T.copy() if is_worth_having_by_row(codes) else np.empty((0, 0), codes.dtype)
     return DenseColumns(codes, by_row, X.ravel()), missing
 

@@ -72,11 +72,11 @@ def resumed(tree: GrowingTree) -> GrowingTree:
 
 def take_finished(tree: GrowingTree, n_features: int) -> Tree:
     """Copy out the finished tree, and leave the arrays ready for another."""
-    n_nodes = tree.progress[0].n_nodes
+    n_nodes = tree.progress["n_nodes"].item()  # in Python, far quicker than a record's attribute
     # Copying records as bytes is far quicker than field by field.
     nodes = tree.nodes[:n_nodes].view(np.uint8).copy().view(NODE)
-    listed = tree.listed[: tree.progress[0].n_listed].copy()
-    tree.progress.fill(0)
+    listed = tree.listed[: tree.progress["n_listed"].item()].copy()
+    tree.progress.view(np.int64).fill(0)
     return Tree(nodes, copy_values(tree.values, n_nodes), listed, n_features)
 
 

@@ -58,12 +58,13 @@ def new_pool(bins: Bins, n_slots: int, max_nodes: int) -> Pool:
     )
 
 
-def choose_units(job: Job, total_gradient: float, total_hessian: float, n_rows: int) -> None:
+def choose_units(job: Array, total_gradient: float, total_hessian: float, n_rows: int) -> None:
     """Make the integer units as fine as they can be, without any sum growing too long."""
-    job.count_bits = bit_length(n_rows)
-    hessian_bits = min(EXACT_BITS, 62 - job.count_bits)
-    job.per_gradient = 2.0 ** (EXACT_BITS - bit_length(total_gradient + 1e-250))
-    job.per_hessian = 2.0 ** (hessian_bits - bit_length(total_hessian + 1e-250))
+    count_bits = bit_length(n_rows)
+    hessian_bits = min(EXACT_BITS, 62 - count_bits)
+    job["count_bits"] = count_bits
+    job["per_gradient"] = 2.0 ** (EXACT_BITS - bit_length(total_gradient + 1e-250))
+    job["per_hessian"] = 2.0 ** (hessian_bits - bit_length(total_hessian + 1e-250))
 
 
 @step

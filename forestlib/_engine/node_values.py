@@ -11,7 +11,7 @@ from forestlib._engine.ordering import OrderedRows
 from forestlib._engine.scratch import Scratch, Splitter
 from forestlib.growth.records import TIE, OpenNode, Split
 
-LONG_STRETCH = 16  # rows of a class, from which adding several at once pays
+LONG_STRETCH = 6  # rows of a class, from which adding several at once pays
 
 
 class Span(NamedTuple):

@@ -52,17 +52,29 @@ def gather_column(codes: Array, rows: Array, keys: Array, keep_zeros: bool) -> G
     them all. In a table of mostly zeros, that leaves little to sort.
     """
     n_keys = 0
-    low = codes[rows[0]]
-    high = low
-    for i in range(len(rows)):
-        code = codes[rows[i]]
-        low = min(low, code)
-        high = max(high, code)
-        keys[unsigned(n_keys)] = make_key(code, i)
-        n_keys += int(keep_zeros | (code > 0))
-    # The stand-in for the rows left out. It never crosses, so its position does not matter.
-    keys[n_keys] = make_key(0, 0)
-    return Gathered(min(n_keys + 1, len(rows)), wide(low), wide(high))
+    if keep_zeros:
+        for i in range(len(rows)):
+            keys[i] = make_key(codes[rows[i]], i)
+        n_keys = len(rows)
+    else:
+        for i in range(len(rows)):
+            code = codes[rows[i]]
+            keys[unsigned(n_keys)] = make_key(code, i)
+            n_keys += int(code > 0)
+    return with_range(keys, n_keys, len(rows))
+
+
+@step
+def with_range(keys: Array, n_keys: int, n_rows: int) -> Gathered:
+    """Add a key with the code 0 for any rows that were left out, and find the extreme codes."""
+    keys[unsigned(n_keys)] = make_key(0, 0)  # it never crosses, so its position does not matter
+    n_keys = min(n_keys + 1, n_rows)
+    lowest = keys[0]
+    highest = keys[0]
+    for i in range(n_keys):
+        lowest = min(lowest, keys[i])
+        highest = max(highest, keys[i])
+    return Gathered(n_keys, code_of(lowest), code_of(highest))
 
 
 @step_by_kind
@@ -82,15 +94,9 @@ def gather_stored(
         codes = column_for(columns, feature, node.start, node.rows).entries
         return gather_column(codes, node.rows, keys, keep_zeros)
     n_found = find_entries(columns, feature, node.start, node.rows)
-    low = 0 if n_found < node.n_rows else wide(columns.entries[columns.found[0]])
-    high = low
     for i in range(n_found):
-        code = wide(columns.entries[columns.found[i]])
-        low = min(low, code)
-        high = max(high, code)
-        keys[i] = make_key(code, columns.positions[i])
-    keys[n_found] = make_key(0, 0)
-    return Gathered(min(n_found + 1, node.n_rows), low, high)
+        keys[i] = make_key(columns.entries[columns.found[i]], columns.positions[i])
+    return with_range(keys, n_found, node.n_rows)
 
 
 @step

@@ -134,7 +134,7 @@ def predict_in_blocks(
         raise ValueError("The trees were not all fitted on this model's columns and classes.")
     if not issparse(X):
         X = read_only(X)
-    blocks = threads.slices(n_rows, rows_at_once(int(addresses[0].n_nodes)))
+    blocks = threads.slices(n_rows, rows_at_once(addresses["n_nodes"].item(0)))
     return threads.in_threads(
         lambda rows: predict_block(addresses, X[rows], totals[rows]), blocks, n_jobs
     )

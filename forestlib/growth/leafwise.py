@@ -135,7 +135,7 @@ class HistogramGrower(NamedTuple):
 
         The totals are those of the rows' |g| and h.
         """
-        choose_units(self.shards.job[0], total_g, total_h, len(gradients.g))
+        choose_units(self.shards.job, total_g, total_h, len(gradients.g))
         self.rules.rng[:] = generator(seed)
         self.rules.deck.sort()  # forget how the last tree shuffled it
         signals = self.shards.signals
