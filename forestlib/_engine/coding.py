@@ -115,7 +115,9 @@ def keep_values(X: Any, categories: list[Array | None]) -> CodedTable:
     columns: DenseColumns | SparseColumns
     if issparse(X):
         X = X.tocsc()
-        columns = SparseColumns.of(X, entries=missing_as_infinity(X.data), zeros=np.zeros(X.shape[1]))
+        columns = SparseColumns.of(
+            X, entries=missing_as_infinity(X.data), zeros=np.zeros(X.shape[1])
+        )
     else:
         if np.isnan(X.min()):
             X = missing_as_infinity(X)

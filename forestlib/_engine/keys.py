@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 from forestlib._engine.jit import Array, step, unsigned, wide
 
+HANDFUL = 8
 FEW_KEYS = 32
+PADDING = 2**62  # above every key
 MAX_DIGIT_BITS = 11  # 2,048 buckets still fit in the processor's fastest cache
 N_BUCKETS = 2**MAX_DIGIT_BITS
 HIGHEST_SCORE_CODE = 2**30 - 1
@@ -78,11 +80,11 @@ def radix_sort(keys: Array, spare: Array, low: int, high: int, buckets: Array) -
 
 
 @step
-def sort_few(keys: Array, ordered: Array) -> Sorted:
+def sort_few(keys: Array, n_keys: int, ordered: Array) -> Sorted:
     """A key's place is the number of smaller keys. Quadratic, but with no branch to mispredict."""
-    for i in range(len(keys)):
+    for i in range(n_keys):
         place = 0
-        for other in range(len(keys)):
+        for other in range(n_keys):
             place += keys[other] < keys[i]
         ordered[unsigned(place)] = keys[i]
     return Sorted(ordered)
@@ -92,7 +94,7 @@ def sort_few(keys: Array, ordered: Array) -> Sorted:
 def sort_keys(keys: Array, spare: Array, low: int, high: int, buckets: Array) -> Sorted:
     """Sort `keys`, whose codes lie in [low, high]. The result is either `keys` or in `spare`."""
     if len(keys) <= FEW_KEYS:
-        return sort_few(keys, spare[: len(keys)])
+        return sort_few(keys, len(keys), spare[: len(keys)])
     return radix_sort(keys, spare[: len(keys)], low, high, buckets)
 
 

@@ -9,6 +9,7 @@ from forestlib._engine.jit import Array, step, step_by_kind, step_in_any_order, 
 from forestlib._engine.keys import make_key
 from forestlib._engine.ordering import OrderedRows
 from forestlib._engine.scratch import Scratch, Splitter
+from forestlib._engine.searching import as_bits, from_bits
 from forestlib.growth.records import TIE, OpenNode, Split
 
 LONG_STRETCH = 6  # rows of a class, from which adding several at once pays
@@ -75,17 +76,17 @@ def greater(first: float, second: float) -> float:
 
 
 @step
-def read_scrambled(column: Array, rows: Array, salt: int, values: Array) -> Span:
-    lowest = np.inf
-    highest = -np.inf
-    for i in range(len(rows)):
-        value = column[rows[i]]
-        if value < np.inf:
-            value = scrambled(value, salt)
+def scramble(values: Array, salt: int) -> Span:
+    lowest = as_bits(np.inf)
+    highest = 0
+    for i in range(len(values)):
+        is_known = values[i] < np.inf
+        number = scrambled(values[i] if is_known else 0.0, salt)
+        value = number if is_known else np.inf
         values[i] = value
-        lowest = lesser(lowest, value)
-        highest = greater(highest, value)
-    return Span(0, len(rows), lowest, highest)
+        lowest = min(lowest, as_bits(value))
+        highest = max(highest, as_bits(value))
+    return Span(0, len(values), from_bits(lowest), from_bits(highest))
 
 
 @step_by_kind
@@ -94,9 +95,10 @@ def read_values(
 ) -> Span:
     """Copy out the node's values, as `scrambled` numbers if there is a `salt`."""
     column = column_for(columns, feature, node.start, node.rows).entries
-    if salt != 0:
-        return read_scrambled(column, node.rows, salt, scratch.values)
-    return read_column(column, node.rows, scratch.values)
+    span = read_column(column, node.rows, scratch.values)
+    if salt == 0 or span.lowest == span.highest:
+        return span
+    return scramble(scratch.values[: span.size], salt)
 
 
 @read_values.register
@@ -175,7 +177,9 @@ def classes_in_range(
         for i in range(span.size):
             is_inside = (above < scratch.values[i]) & (scratch.values[i] <= up_to)
             at = unsigned(span.first_item + i)
-            items.shares[unsigned(first_cell + wide(items.labels[at]))] += is_inside * items.shares[at]
+            items.shares[unsigned(first_cell + wide(items.labels[at]))] += (
+                is_inside * items.shares[at]
+            )
     return OrderedRows(scratch.keys, items, node.n_labels + 1)
 
 

@@ -5,8 +5,17 @@ from typing import NamedTuple
 from forestlib._engine.columns import DenseColumns, SparseColumns, column_for, find_entries
 from forestlib._engine.items import Item, Items, read_item
 from forestlib._engine.jit import Array, step, step_by_kind, unsigned, wide
-from forestlib._engine.keys import Sorted, code_of, make_key, position_of, sort_keys
-from forestlib._engine.scratch import Splitter
+from forestlib._engine.keys import (
+    HANDFUL,
+    PADDING,
+    Sorted,
+    code_of,
+    make_key,
+    position_of,
+    sort_few,
+    sort_keys,
+)
+from forestlib._engine.scratch import Scratch, Splitter
 from forestlib._engine.tallies import tally_column, tally_keys
 from forestlib.growth.records import OpenNode
 
@@ -116,12 +125,29 @@ def gather_and_order(feature: int, node: OpenNode, splitter: Splitter) -> Sorted
 
 
 @step
+def order_handful(codes: Array, rows: Array, scratch: Scratch) -> Sorted:
+    """Sort a few rows, padded to `HANDFUL`. Most nodes are this small.
+
+    The end of a loop is a wrong guess for the processor, unless its length is always the same.
+    """
+    last = len(rows) - 1
+    for i in range(HANDFUL):
+        key = make_key(codes[rows[unsigned(min(i, last))]], i)
+        scratch.keys[i] = key if i <= last else PADDING + i
+    sort_few(scratch.keys, HANDFUL, scratch.spare_keys)
+    return Sorted(scratch.spare_keys[: len(rows)])
+
+
+@step
 def order_rows(feature: int, node: OpenNode, splitter: Splitter) -> OrderedRows:
     """The node's rows in the order of a feature; none at all if it does not vary among them."""
     table = splitter.table
     scratch = splitter.scratch
     n_codes = table.missing[feature] + 1
-    if n_codes * node.n_labels <= node.n_rows and not table.is_mostly_zero[feature]:
+    if node.n_rows <= HANDFUL:
+        codes = column_for(table.columns, feature, node.start, node.rows).entries
+        keys = order_handful(codes, node.rows, scratch).keys
+    elif n_codes * node.n_labels <= node.n_rows and not table.is_mostly_zero[feature]:
         codes = column_for(table.columns, feature, node.start, node.rows).entries
         keys = tally_column(codes, n_codes, node, scratch).keys
     else:

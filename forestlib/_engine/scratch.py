@@ -8,7 +8,7 @@ from forestlib._engine.coding import CodedTable, for_one_thread
 from forestlib._engine.columns import DenseColumns, is_absent
 from forestlib._engine.items import Items, new_items
 from forestlib._engine.jit import Array, dtype_of, step, unsigned
-from forestlib._engine.keys import N_BUCKETS
+from forestlib._engine.keys import HANDFUL, N_BUCKETS
 from forestlib._engine.randomness import draw_next
 from forestlib.growth.records import OpenNode
 
@@ -81,7 +81,7 @@ Kind = TypeVar("Kind", bound=Splitter)
 
 def new_scratch(n_rows: int, n_classes: int, n_categories: Array, counts_rows: bool) -> Scratch:
     """Room for the root. Memory that is never written costs nothing."""
-    n_keys = max(n_rows, n_classes) + 1
+    n_keys = max(n_rows, n_classes, HANDFUL) + 1
     most_categories = n_categories.max() + 1  # "missing" is one more
     return Scratch(
         items=new_items(2 * n_keys + n_classes),

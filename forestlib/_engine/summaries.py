@@ -113,7 +113,9 @@ def open_node(
     growth = tree.growth[number]
     rows = all_rows[growth.start : growth.start + node.count]
     if splitter.criterion == SQUARED_ERROR:
-        summary = summarise_numbers(rows, target, tree.values.shares[number:], splitter.scratch.items)
+        summary = summarise_numbers(
+            rows, target, tree.values.shares[number:], splitter.scratch.items
+        )
     else:
         summary = summarise_classes(rows, target, number, tree.values, splitter)
     if splitter.min_samples_leaf > 1:
