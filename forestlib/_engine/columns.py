@@ -120,7 +120,7 @@ def column_for(columns: DenseColumns, feature: int, start: int, rows: Array) -> 
     features stay in the cache, for this node and for those below it.
     """
     is_scattered = len(rows) * SCATTERED <= len(columns.by_row)
-    fits_cache = len(rows) * columns.by_row.strides[0] <= CACHE_BYTES
+    fits_cache = len(rows) * columns.by_row.strides[0] <= 4 * CACHE_BYTES
     entries = (
         columns.by_row[:, feature] if is_scattered and fits_cache else columns.entries[feature]
     )
