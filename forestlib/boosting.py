@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,8 +54,9 @@ class GradientBoosting(HasMembers, Booster, cart.TreeParameters):
         hold_out = self.n_iter_no_change is not None
         self._round_losses: list[RoundLosses] = []
         self._boost(training, self.n_estimators - n_earlier, None, hold_out, history=[])
-        self.estimators_ = np.array(self.estimators_)
         self.n_estimators_ = len(self.estimators_)
+        members = np.fromiter(chain(*self.estimators_), dtype=object)
+        self.estimators_ = members.reshape(self.n_estimators_, -1)
 
         new = self._loss.reported_factor * np.reshape(vars(self).pop("_round_losses"), (-1, 3))
         in_bag, left_out_before, left_out = new.T
@@ -101,7 +103,7 @@ class GradientBoosting(HasMembers, Booster, cart.TreeParameters):
         return rows._replace(weight=rows.weight * times_drawn(sample, n_rows))
 
     def _trees(self) -> list[Tree]:
-        return [member.tree_ for member in np.ravel(self.estimators_)]
+        return [member.tree_ for member in chain(*self.estimators_)]
 
     def apply(self, X: Any) -> Array:
         """The leaf that each row reaches in each round and, for a classifier, each tree of it."""

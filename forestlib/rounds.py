@@ -94,10 +94,10 @@ class Booster(base.TableEstimator):
         history: list[float],
     ) -> list[float]:
         """Add up to `n_rounds`, stopping if the validation loss stalls. Return its history."""
-        if not self._trees():
+        if not self._trees() or "_first_rng" not in vars(self):  # format 1 did not keep it
             self._first_rng = generator(self.random_state)
         # A warm start holds out the same rows again, and then draws on from where it stopped.
-        rng = vars(self).get("_first_rng", generator(self.random_state)).copy()
+        rng = self._first_rng.copy()
         if hold_out:
             training, validation = self._hold_out(training, rng)
         training = select(training, training.weight > 0)
@@ -112,6 +112,7 @@ class Booster(base.TableEstimator):
         rounds = self._rounds(self._as_rows(training), n_rounds, self._rng)
         for trees in threads.with_progress(rounds, n_rounds, self.verbose):
             self._check_steps(trees)
+            self._allow_for_new_rate(trees)
             if held_out is not None:
                 held_out.raw[:] += self._change(trees, held_out.X)
                 history.append(held_out.mean_loss(self._loss))
@@ -146,24 +147,26 @@ class Booster(base.TableEstimator):
         steps = np.concatenate([tree.value for tree in trees])
         if not np.abs(steps).max() < DIVERGED:
             raise ValueError(f"Boosting diverged at learning_rate={self.learning_rate}.")
-        if self.learning_rate != self._step:  # predictions use the first fit's rate for every tree
+
+    def _allow_for_new_rate(self, trees: list[Tree]) -> None:
+        """Predictions use the first fit's learning rate for every tree, even after a warm start."""
+        if self.learning_rate != self._step:
             for tree in trees:
                 tree.value *= self.learning_rate / self._step
 
     def _as_rows(self, data: base.Training) -> Rows:
         raw = np.tile(self.baseline_[:, None], len(data.y))
         if self._trees():
-            raw += self._step * Grove(self._trees()).total(data.X, len(raw), n_jobs=1).T
+            raw += self._change(self._trees(), data.X)
         return Rows(data.X, data.y, data.weight, raw)
 
-    def _change(self, trees: list[Tree], X: Any) -> Array:
-        """What one round adds to the raw output."""
-        return self._step * Grove(trees).total(X, len(trees), n_jobs=1).T
+    def _change(self, trees: list[Tree], X: Any, n_jobs: int | None = 1) -> Array:
+        """What the trees of some whole rounds add to the raw output."""
+        return self._step * Grove(trees).total(X, len(self.baseline_), n_jobs).T
 
     def _raw(self, X: Any) -> Array:
         X = self._encode(X)
-        totals = Grove(self._trees()).total(X, len(self.baseline_), vars(self).get("n_jobs", 1))
-        return (self.baseline_ + self._step * totals).T
+        return self.baseline_[:, None] + self._change(self._trees(), X, vars(self).get("n_jobs", 1))
 
     def _staged_raw(self, X: Any) -> Iterator[Array]:
         X = self._encode(X)

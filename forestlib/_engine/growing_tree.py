@@ -74,7 +74,7 @@ def take_finished(tree: GrowingTree, n_features: int) -> Tree:
     """Copy out the finished tree, and leave the arrays ready for another."""
     n_nodes = tree.progress["n_nodes"].item()  # in Python, far quicker than a record's attribute
     # Copying records as bytes is far quicker than field by field.
-    nodes = tree.nodes[:n_nodes].view(np.uint8).copy().view(NODE)
+    nodes = np.frombuffer(tree.nodes[:n_nodes].view(np.uint8).copy(), dtype=NODE)
     listed = tree.listed[: tree.progress["n_listed"].item()].copy()
     tree.progress.view(np.int64).fill(0)
     return Tree(nodes, copy_values(tree.values, n_nodes), listed, n_features)

@@ -7,6 +7,7 @@ array beforehand. Set ``NUMBA_DISABLE_JIT=1`` to run it all as plain Python, as 
 
 import contextlib
 import functools
+import gc
 import hashlib
 import os
 import sys
@@ -54,14 +55,17 @@ def fingerprint() -> str:
 FINGERPRINT = fingerprint()
 
 
+def is_ours(compiling: Any) -> bool:
+    return compiling.data["dispatcher"].py_func.__qualname__.endswith(FINGERPRINT)
+
+
 class Announcer(event.Listener):
     """Tells the user, once, why nothing seems to be happening."""
 
     has_spoken = bool(os.environ.get("FORESTLIB_QUIET"))
 
     def on_start(self, compiling: Any) -> None:
-        is_ours = compiling.data["dispatcher"].py_func.__qualname__.endswith(FINGERPRINT)
-        if is_ours and not self.has_spoken:
+        if is_ours(compiling) and not self.has_spoken:
             self.has_spoken = True
             print(COMPILING, file=sys.stderr)
 
@@ -69,7 +73,23 @@ class Announcer(event.Listener):
         pass
 
 
+class CollectorPause(event.Listener):
+    """Holds off Python's garbage collector, which would take an eighth of the time to compile."""
+
+    was_collecting = False
+
+    def on_start(self, compiling: Any) -> None:
+        if is_ours(compiling):
+            self.was_collecting = gc.isenabled()
+            gc.disable()
+
+    def on_end(self, compiling: Any) -> None:
+        if is_ours(compiling) and self.was_collecting:
+            gc.enable()
+
+
 event.register("numba:compile", Announcer())
+event.register("numba:compile", CollectorPause())
 
 
 def kernel(function: Function) -> Function:
@@ -131,5 +151,5 @@ def dtype_of(record: type) -> np.dtype:
 def read_only(array: Array) -> Array:
     """A read-only view in C order. Each other kind of array would compile the kernels again."""
     view = np.ascontiguousarray(array).view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view

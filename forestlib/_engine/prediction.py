@@ -27,6 +27,7 @@ FLOAT = np.dtype(np.float64)
 INT32 = np.dtype(np.int32)
 INT64 = np.dtype(np.int64)
 NOT_PACKED = np.empty(0)
+NO_LEAVES = np.empty(0, dtype=np.intp)
 
 
 class Address:
@@ -60,9 +61,10 @@ def locate(tree: TreeArrays, values: Array | PackedValues, n_features: int) -> L
     if not isinstance(values, PackedValues):
         values = PackedValues(NOT_PACKED, NOT_PACKED, values, width=values.shape[2])
     arrays = tree.nodes, tree.listed, values.shares, values.starts, values.classes
-    fields = [array.ctypes.data for array in arrays]
+    fields = [array.ctypes.data if len(array) > 0 else 0 for array in arrays]
     fields += [len(tree.nodes), len(tree.listed), values.shares.size, len(values.starts)]
-    fields += [values.width, tree.listed.max(initial=0) + 1, n_features]
+    n_categories = tree.listed.max() + 1 if len(tree.listed) > 0 else 0
+    fields += [values.width, n_categories, n_features]
     return Located(np.array(fields, dtype=np.int64).tobytes(), arrays)
 
 
@@ -115,7 +117,7 @@ def add_up_sparse(addresses: Array, X: SparseRows, totals: Array, leaves: Array)
 def predict_block(addresses: Array, X: Any, totals: Array) -> Array:
     """Add to `totals`, and return the rows' leaves in the last tree."""
     if not issparse(X):
-        router = new_router(len(X), addresses["n_categories"].max())
+        router = new_router(len(X), max(addresses["n_categories"].tolist()))
         add_up(addresses, X, totals, router)
         return router.leaves
     leaves = np.empty(len(totals), dtype=np.uint32)
@@ -123,31 +125,29 @@ def predict_block(addresses: Array, X: Any, totals: Array) -> Array:
     return leaves
 
 
-def predict_in_blocks(
-    trees: list[Located], X: Any, totals: Array, n_jobs: int | None
-) -> list[Array]:
-    addresses = np.frombuffer(b"".join([tree.address for tree in trees]), dtype=ADDRESS)
-    n_rows, n_features = X.shape
-    widths = addresses["width"]
-    fits = (addresses["n_features"] == n_features) & (widths == widths[0])
-    if not fits.all() or totals.shape[1] not in (0, widths[0]) and widths[0] != 1:
-        raise ValueError("The trees were not all fitted on this model's columns and classes.")
+def predict_in_blocks(addresses: Array, X: Any, totals: Array, n_jobs: int | None) -> list[Array]:
     if not issparse(X):
         X = read_only(X)
-    blocks = threads.slices(n_rows, rows_at_once(addresses["n_nodes"].item(0)))
+    blocks = threads.slices(len(totals), rows_at_once(addresses["n_nodes"].item(0)))
     return threads.in_threads(
         lambda rows: predict_block(addresses, X[rows], totals[rows]), blocks, n_jobs
     )
 
 
 def leaves_reached(tree: Located, X: Any) -> Array:
-    """The leaf that each row reaches."""
-    leaves = predict_in_blocks([tree], X, np.empty((X.shape[0], 0)), n_jobs=1)
-    return np.concatenate([np.empty(0, dtype=np.intp), *leaves])
+    """The leaf that each row reaches. X must have the tree's columns."""
+    addresses = np.frombuffer(tree.address, dtype=ADDRESS)
+    leaves = predict_in_blocks(addresses, X, np.empty((X.shape[0], 0)), n_jobs=1)
+    return np.concatenate([NO_LEAVES, *leaves])
 
 
 def total_of(trees: list[Located], X: Any, n_outputs: int, n_jobs: int | None) -> Array:
     """The sum of the trees' values for each row. Trees of one number take the outputs in turn."""
+    addresses = np.frombuffer(b"".join([tree.address for tree in trees]), dtype=ADDRESS)
+    widths = addresses["width"]
+    fits = (addresses["n_features"] == X.shape[1]) & (widths == widths[0])
+    if not fits.all() or widths[0] not in (1, n_outputs):
+        raise ValueError("The trees were not all fitted on this model's columns and classes.")
     totals = np.zeros((X.shape[0], n_outputs))
-    predict_in_blocks(trees, X, totals, n_jobs)
+    predict_in_blocks(addresses, X, totals, n_jobs)
     return totals
