@@ -81,7 +81,8 @@ def sort(tiny, tmp_path):
             top = "week 1/" if packing == "zipped folder" else ""
             source.write_bytes(tiny.zip({top + name: data for name, data in files.items()}))
         (tmp_path / "roster.csv").write_text(ROSTER)
-        roster = read_roster(tmp_path / "roster.csv") if with_roster else None
+        path = tmp_path / "roster.csv"
+        roster = read_roster(path, groups=path) if with_roster else None
         reader = cache(partial(read, known=["tiny"], tasks_of=lambda name: ["mean"]))
         ownership = Ownership(reader, roster, **options)
         ownership.sort(list_class(source))

@@ -114,14 +114,13 @@ def teams(tmp_path, roster, groups=None):
 @pytest.mark.parametrize("nothing", ["-", "N/A", "none", "No group"])
 def test_those_with_no_group_are_no_group(tmp_path, nothing):
     people = f"1,Ana,{nothing}\n2,Bo,{nothing}\n3,Cy,Oaks\n4,Di,Oaks\n"
-    assert teams(tmp_path, f"id,name,group\n{people}") == [1, 1, 2, 2]
     assert teams(tmp_path, f"id,name,note\n{people}", f"id,name,group\n{people}") == [1, 1, 2, 2]
 
 
 @pytest.mark.parametrize(
     ("roster", "groups", "complaint"),
     [
-        ("id,name,group\n1,Ana,Oaks\n2,Bo,oaks.", None, "'Oaks' and 'oaks.'"),
+        ("id,name,Group\n1,Ana,Monday\n2,Bo,Monday", None, "teams that hand in together"),
         ("id,name\n1,Ana\n2,Bo", "id,group\n1,Team 1\n2,team1", "'Team 1' and 'team1'"),
         ("id,name\n10,Ana\n02,Bo", "id,group\n10,Oaks\n2,Oaks", "the ID '2'"),
         ('id,name\n1,"Ana\n2,Bo\n3,Cy', None, "quotation mark"),

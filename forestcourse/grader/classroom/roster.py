@@ -128,6 +128,11 @@ def read_roster(path: Path, groups: Path | None = None) -> Roster:
         raise CourseError(f"{path} lists nobody.")
     if groups:
         _add_groups(roster, groups)
+    elif not roster.service and any(_is_named(row.get("group", "")) for row in _lowered(rows)):
+        raise CourseError(
+            f"{path} has a column of groups. If they are teams that hand in together, name the "
+            "file as `groups` too, in the course file. If not, rename the column."
+        )
     return roster
 
 
@@ -183,18 +188,21 @@ def _plain(path: Path, header: list[str], rows: list[Row]) -> Roster:
             "or a list with the columns id and name."
         )
     people = [
-        Person(row["name"], row["id"], row.get("group", ""), _logins(row, PLAIN_LOGINS), row)
+        Person(row["name"], row["id"], "", _logins(row, PLAIN_LOGINS), row)
         for row in _lowered(rows)
     ]
-    _tidy_typed_groups(people, path)
     return Roster(path, "", header, people)
+
+
+def _is_named(group: str) -> bool:
+    return not TYPED_NO_GROUP.fullmatch(group)
 
 
 def _tidy_typed_groups(people: list[Person], path: Path) -> None:
     """A dash is no group to share work with, and a slip of the pen must not split one."""
     spellings: dict[str, str] = {}
     for person in people:
-        if TYPED_NO_GROUP.fullmatch(person.group):
+        if not _is_named(person.group):
             person.group = ""
         elif (first := spellings.setdefault(squashed(person.group), person.group)) != person.group:
             raise CourseError(
