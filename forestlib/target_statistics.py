@@ -42,8 +42,8 @@ def smoothed_means(
     category: Array, y: Array, weight: Array, prior: float, m: float, size: int
 ) -> Array:
     """Each category's mean of y, as if it had m more rows at the prior."""
-    total = np.bincount(category, weight * (y - prior), size)
-    n = np.bincount(category, weight, size)
+    total = np.bincount(category, weights=weight * (y - prior), minlength=size)
+    n = np.bincount(category, weights=weight, minlength=size)
     return prior + total / (n + m)
 
 

@@ -43,7 +43,7 @@ def group_by_category(rows: OrderedRows, label: int, node: OpenNode, scratch: Sc
 
 
 @step
-def sort_by_mean(groups: Groups) -> OrderedRows:
+def sort_by_average(groups: Groups) -> OrderedRows:
     """The same rows, with the categories in the order of their means."""
     scratch = groups.scratch
     means = scratch.gains[: len(groups.categories)]

@@ -1,6 +1,6 @@
 """The best split of one feature, found by trying every cut."""
 
-from forestlib._engine.categories import Groups, group_by_category, remember_subset, sort_by_mean
+from forestlib._engine.categories import Groups, group_by_category, remember_subset, sort_by_average
 from forestlib._engine.cuts import highest_cut
 from forestlib._engine.jit import step
 from forestlib._engine.ordering import OrderedRows, code_at, order_rows, without_last_code
@@ -59,7 +59,7 @@ def order_categories(groups: Groups) -> OrderedRows:
     """Line up a node's categories by their mean target, lowest first."""
     for category in groups.categories:
         category.average = category.total / category.weight
-    return sort_by_mean(groups)
+    return sort_by_average(groups)
 
 
 @step
