@@ -12,13 +12,14 @@ import numpy as np
 from forestlib._engine.bins import Bins, Digit
 from forestlib._engine.jit import Array, dtype_of, step, unsigned
 from forestlib._engine.keys import N_BUCKETS, bit_length
-from forestlib._engine.searching import as_bits, from_bits
+from forestlib._engine.searching import as_bits, count_below, from_bits
 from forestlib._engine.shards import Job, Shards
 from forestlib.growth.newton import Histogram, Sums, minus
 
 EXACT_BITS = 50  # sums this long, of either sign, fit in the low bits of LARGE
 LARGE = 1.5 * 2.0**52
 LARGE_BITS = as_bits(LARGE)
+FEW_BINS = 64  # scoring them all is quicker than looking for those that matter
 NO_SUMS = Sums(0.0, 0.0, 0.0)
 
 
@@ -26,6 +27,8 @@ class Holding:
     """What a node of a Newton tree holds besides its question."""
 
     slot: int  # of its histogram
+    G: float
+    H: float
     lowest: float
     highest: float
 
@@ -113,6 +116,16 @@ def in_bin(histogram: Histogram, b: int) -> Sums:
     """Undo the running total."""
     before = up_to_bin(histogram, b - 1) if b > 0 else NO_SUMS
     return minus(up_to_bin(histogram, b), before)
+
+
+@step
+def roomy_cuts(histogram: Histogram, extra: Sums, total: Sums, min_rows: int) -> tuple[int, int]:
+    """A range of bins that has every cut with enough rows on each side, if `extra` goes left."""
+    if len(histogram.G) <= FEW_BINS:
+        return 0, len(histogram.G) - 1
+    first = count_below(histogram.n_rows, min_rows - extra.n_rows)
+    stop = count_below(histogram.n_rows, total.n_rows - extra.n_rows - min_rows + 1)
+    return first, stop
 
 
 @step

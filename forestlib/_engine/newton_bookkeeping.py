@@ -10,6 +10,7 @@ from forestlib._engine.growing_tree import (
     wait_to_split,
 )
 from forestlib._engine.histograms import (
+    NO_SUMS,
     Pool,
     free_all_slots,
     histogram_of,
@@ -21,16 +22,30 @@ from forestlib._engine.histograms import (
 )
 from forestlib._engine.jit import step
 from forestlib._engine.nodes import asks_about_categories, right_of
-from forestlib._engine.shards import ADD_STEPS, SPLIT, TALLY_ROOT, Gradients, Shards, run_job
+from forestlib._engine.shards import (
+    ADD_STEPS,
+    NO_NODE,
+    SPLIT,
+    TALLY_ROOT,
+    Gradients,
+    Shards,
+    run_job,
+)
 from forestlib.growth.monotonic import UNBOUNDED, Bounds
-from forestlib.growth.newton import Histogram, Sums
+from forestlib.growth.newton import Histogram, Sums, minus, plus
 from forestlib.growth.records import Split
 
 
 @step
-def total_of(number: int, bins: Bins, pool: Pool) -> Sums:
-    """Any feature's last running total covers all of a node's rows."""
-    return up_to_bin(histogram_of(number, pool), bins.starts[1] - 1)
+def total_of(number: int, tree: GrowingTree, pool: Pool) -> Sums:
+    holding = pool.holdings[number]
+    return Sums(holding.G, holding.H, float(tree.nodes[number].count))
+
+
+@step
+def set_total(number: int, total: Sums, pool: Pool) -> None:
+    pool.holdings[number].G = total.G
+    pool.holdings[number].H = total.H
 
 
 @step
@@ -45,13 +60,19 @@ def set_bounds(number: int, bounds: Bounds, pool: Pool) -> None:
 
 
 @step
-def tally(number: int, shards: Shards, gradients: Gradients, pool: Pool) -> Histogram:
-    """Carry out the job that has been prepared, and make a new leaf's histogram from its rows."""
-    shards.job[0].to_tally = number
+def move_rows(to_tally: int, shards: Shards, gradients: Gradients) -> None:
+    """Carry out the job that has been prepared, and tally the rows of one new leaf, or of none."""
+    shards.job[0].to_tally = to_tally
     run_job(shards, gradients)
-    pool.holdings[number].slot = take_slot(pool)
+
+
+@step
+def fill_histogram(number: int, shards: Shards, pool: Pool) -> Histogram:
+    """The histogram of the leaf that has just been tallied."""
     histogram = histogram_of(number, pool)
     read_tallies(shards, histogram, pool)
+    if number == 0:  # any feature's last running total covers all the rows
+        set_total(0, up_to_bin(histogram, shards.bins.starts[1] - 1), pool)
     return histogram
 
 
@@ -61,32 +82,36 @@ def add_root(tree: GrowingTree, shards: Shards, pool: Pool) -> int:
     free_all_slots(pool)
     add_leaf(tree, 0, 0, len(shards.rows))
     set_bounds(0, UNBOUNDED, pool)
+    pool.holdings[0].slot = take_slot(pool)
     shards.job[0].kind = TALLY_ROOT
     return 0
 
 
 @step
-def count_left(parent: int, tree: GrowingTree, bins: Bins, pool: Pool) -> int:
+def total_on_left(parent: int, tree: GrowingTree, bins: Bins, pool: Pool) -> Sums:
     node = tree.nodes[parent]
     start = bins.starts[node.feature]
     histogram = part_of(histogram_of(parent, pool), start, bins.starts[node.feature + 1])
-    count = 0.0
+    total = NO_SUMS
     if asks_about_categories(node):
         for category in tree.listed[node.listed_start : node.listed_stop]:
-            count += in_bin(histogram, category).n_rows
+            total = plus(total, in_bin(histogram, category))
     else:
-        count = up_to_bin(histogram, int(tree.growth[parent].cut)).n_rows
+        total = up_to_bin(histogram, int(tree.growth[parent].cut))
         if node.missing_left:
-            count += in_bin(histogram, len(histogram.G) - 1).n_rows
-    return int(count)
+            total = plus(total, in_bin(histogram, len(histogram.G) - 1))
+    return total
 
 
 @step
 def split_leaf(parent: int, tree: GrowingTree, shards: Shards, pool: Pool) -> int:
     """Give a leaf children, and prepare the job that parts its rows. Return the smaller child."""
     node = tree.nodes[parent]
-    n_left = count_left(parent, tree, shards.bins, pool)
+    left = total_on_left(parent, tree, shards.bins, pool)
+    n_left = int(left.n_rows)
     add_children(tree, parent, n_left)
+    set_total(node.left, left, pool)
+    set_total(right_of(node), minus(total_of(parent, tree, pool), left), pool)
     tree.progress[0].n_cells += node.count * len(shards.bins.codes) // 8
 
     job = shards.job[0]
@@ -102,8 +127,10 @@ def split_leaf(parent: int, tree: GrowingTree, shards: Shards, pool: Pool) -> in
 
     left_is_smaller = n_left <= node.count - n_left
     larger = right_of(node) if left_is_smaller else node.left
+    smaller = node.left if left_is_smaller else right_of(node)
     pool.holdings[larger].slot = pool.holdings[parent].slot
-    return int(node.left if left_is_smaller else right_of(node))
+    pool.holdings[smaller].slot = take_slot(pool)
+    return int(smaller)
 
 
 @step
@@ -124,8 +151,7 @@ def take_steps(tree: GrowingTree, rate: float, shards: Shards, gradients: Gradie
     """Add `rate` times its leaf's value to each training row's output."""
     job = shards.job[0]
     job.kind = ADD_STEPS
-    job.to_tally = -1
     job.n_nodes = tree.progress[0].n_nodes
     for number in range(job.n_nodes):
         shards.steps[number] = rate * tree.values.shares[number]
-    run_job(shards, gradients)
+    move_rows(NO_NODE, shards, gradients)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from forestlib._engine.columns import DenseColumns, SparseColumns, column_for, find_entries
 from forestlib._engine.items import Item, Items, read_item
-from forestlib._engine.jit import Array, step, step_by_kind, unsigned, wide
+from forestlib._engine.jit import Array, step, step_by_kind, unsigned
 from forestlib._engine.keys import (
     HANDFUL,
     PADDING,

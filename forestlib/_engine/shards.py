@@ -22,6 +22,7 @@ from forestlib._engine.partition import Partitioner, Question, partition
 
 # The kinds of job.
 TALLY_ROOT, SPLIT, ADD_STEPS = range(3)
+NO_NODE = -1
 # The signals between threads. Each has a line of the cache to itself.
 LINE = 16
 POSTED = 0
@@ -40,7 +41,7 @@ class Job:
     # To split:
     parent: int
     left: int
-    to_tally: int  # one of the children, or -1 for neither
+    to_tally: int  # one of the children, or NO_NODE
     feature: int
     cut: float
     missing_left: bool
@@ -209,7 +210,7 @@ def do_job(shards: Shards, shard: int, gradients: Gradients) -> None:
         split_rows(shards, shard)
     else:
         add_steps(shards, shard, gradients.raw)
-    if job.to_tally >= 0:
+    if job.to_tally != NO_NODE:
         tally_rows(shards, shard, job.to_tally)
     raise_shared(shards.signals, done_signal(shard), posted)
 

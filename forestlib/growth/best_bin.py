@@ -10,6 +10,7 @@ from forestlib._engine.histograms import (
     histogram_of,
     in_bin,
     part_of,
+    roomy_cuts,
     set_bin,
     up_to_bin,
 )
@@ -48,7 +49,7 @@ class NewtonNode(NamedTuple):
 
 @step
 def score_cuts(
-    histogram: Histogram,
+    cuts: Histogram,
     extra: Sums,
     feature: int,
     node: NewtonNode,
@@ -59,8 +60,8 @@ def score_cuts(
     direction = rules.directions[feature]
     highest = 0
     # No bin depends on another, so the processor scores several with each instruction.
-    for b in range(len(histogram.G) - 1):
-        left = plus(up_to_bin(histogram, b), extra)
+    for b in range(len(cuts.G)):
+        left = plus(up_to_bin(cuts, b), extra)
         right = minus(node.total, left)
         if rules.is_monotonic:
             gain = monotonic_gain(left, right, node.total, direction, node.bounds, rules.l2)
@@ -90,11 +91,16 @@ def best_bin(
     for attempt in range(2 if saw_missing else 1):
         missing_left = attempt == 1
         extra = missing if missing_left else NO_SUMS
-        highest = score_cuts(histogram, extra, feature, node, rules, pool.gains)
+        first, stop = roomy_cuts(histogram, extra, node.total, rules.min_samples_leaf)
+        cuts = part_of(histogram, first, stop)
+        highest = score_cuts(cuts, extra, feature, node, rules, pool.gains)
         slack = TIE * (highest + score(node.total, rules.l2))
         if highest > best.gain + slack:
-            b = first_reaching(pool.gains, highest - slack)
-            best = Split(feature, pool.gains[b], float(b), b + 1, saw_missing, missing_left, salt=0)
+            place = first_reaching(pool.gains, highest - slack)
+            b = first + place
+            best = Split(
+                feature, pool.gains[place], float(b), b + 1, saw_missing, missing_left, salt=0
+            )
     return best
 
 

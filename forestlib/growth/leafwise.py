@@ -26,28 +26,42 @@ from forestlib._engine.jit import kernel, step
 from forestlib._engine.newton_bookkeeping import (
     add_root,
     bounds_of,
+    fill_histogram,
+    move_rows,
     propose,
     set_bounds,
     split_leaf,
     take_steps,
-    tally,
     total_of,
 )
 from forestlib._engine.randomness import generator
-from forestlib._engine.shards import DISMISSED, Gradients, Shards, help_with
+from forestlib._engine.shards import DISMISSED, NO_NODE, Gradients, Shards, help_with
 from forestlib.growth.best_bin import NewtonNode, NewtonRules, best_newton_split
 from forestlib.growth.monotonic import bounded_value, child_bounds
 from forestlib.growth.newton import MIN_HESSIAN, subtract
 from forestlib.growth.records import is_found
 from forestlib.tree import Tree
 
-NO_PARENT = -1
+
+@step
+def must_stay_leaf(number: int, tree: GrowingTree, rules: NewtonRules, pool: Pool) -> bool:
+    """The stopping rules."""
+    is_deep = tree.growth[number].depth >= rules.max_depth
+    total = total_of(number, tree, pool)
+    is_small = total.n_rows < 2 * rules.min_samples_leaf or total.H < 2 * MIN_HESSIAN
+    return is_deep or is_small or is_full(tree)
+
+
+@step
+def has_final_children(parent: int, tree: GrowingTree, rules: NewtonRules, pool: Pool) -> bool:
+    left = int(tree.nodes[parent].left)
+    return must_stay_leaf(left, tree, rules, pool) and must_stay_leaf(left + 1, tree, rules, pool)
 
 
 @step
 def examine(number: int, tree: GrowingTree, bins: Bins, rules: NewtonRules, pool: Pool) -> None:
     """Give a new leaf its Newton step and, unless a stopping rule applies, propose its split."""
-    node = NewtonNode(number, total_of(number, bins, pool), bounds_of(number, pool))
+    node = NewtonNode(number, total_of(number, tree, pool), bounds_of(number, pool))
     if node.total.H >= MIN_HESSIAN:
         tree.values.shares[number] = bounded_value(node.total, node.bounds, rules.l2)
     else:  # only a root can have so little, and its step would wreck every row's output
@@ -55,9 +69,7 @@ def examine(number: int, tree: GrowingTree, bins: Bins, rules: NewtonRules, pool
     tree.nodes[number].weight = node.total.H
     tree.nodes[number].impurity = 0.0
 
-    is_deep = tree.growth[number].depth >= rules.max_depth
-    is_small = node.total.n_rows < 2 * rules.min_samples_leaf
-    if not (is_deep or is_small or is_full(tree)):
+    if not must_stay_leaf(number, tree, rules, pool):
         split = best_newton_split(node, bins, rules, pool)
         if is_found(split):
             propose(split, number, tree, bins, pool)
@@ -66,14 +78,12 @@ def examine(number: int, tree: GrowingTree, bins: Bins, rules: NewtonRules, pool
 
 
 @step
-def bound_children(
-    parent: int, tree: GrowingTree, bins: Bins, rules: NewtonRules, pool: Pool
-) -> None:
+def bound_children(parent: int, tree: GrowingTree, rules: NewtonRules, pool: Pool) -> None:
     """Pass a node's bounds on, drawn tighter if its feature has a monotonic constraint."""
     bounds = bounds_of(parent, pool)
     left = int(tree.nodes[parent].left)
-    left_value = bounded_value(total_of(left, bins, pool), bounds, rules.l2)
-    right_value = bounded_value(total_of(left + 1, bins, pool), bounds, rules.l2)
+    left_value = bounded_value(total_of(left, tree, pool), bounds, rules.l2)
+    right_value = bounded_value(total_of(left + 1, tree, pool), bounds, rules.l2)
     middle = (left_value + right_value) / 2
     direction = rules.directions[tree.nodes[parent].feature]
     set_bounds(left, child_bounds(bounds, middle, -direction), pool)
@@ -92,15 +102,19 @@ def grow(
             examine(next_new_leaf(tree), tree, shards.bins, rules, pool)
             continue
         if is_empty(tree):
-            parent = NO_PARENT
-            newest = add_root(tree, shards, pool)
+            parent = NO_NODE
+            to_tally = add_root(tree, shards, pool)
         else:
             parent = next_to_split(tree)
-            newest = split_leaf(parent, tree, shards, pool)
-        histogram = tally(newest, shards, gradients, pool)
-        if parent != NO_PARENT:
-            subtract(histogram_of(parent, pool), histogram)
-            bound_children(parent, tree, shards.bins, rules, pool)
+            to_tally = split_leaf(parent, tree, shards, pool)
+            bound_children(parent, tree, rules, pool)
+            if has_final_children(parent, tree, rules, pool):
+                to_tally = NO_NODE  # nobody would read their histograms
+        move_rows(to_tally, shards, gradients)
+        if to_tally != NO_NODE:
+            histogram = fill_histogram(to_tally, shards, pool)
+            if parent != NO_NODE:
+                subtract(histogram_of(parent, pool), histogram)
     finish(tree)
     take_steps(tree, rules.learning_rate, shards, gradients)
     return True
