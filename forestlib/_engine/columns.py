@@ -9,7 +9,8 @@ from forestlib._engine.searching import count_below
 from forestlib.growth.records import OpenNode
 
 SEARCH_COST = 16  # looking for one row in a column costs as much as reading this many entries
-CACHE_BYTES = 500_000
+SMALL_TABLE_BYTES = 10_000_000  # a processor's largest cache holds it all
+SMALL_NODE_BYTES = 2_000_000
 MAX_ROW_BYTES = 512
 SCATTERED = 8  # a node with one row in this many, or fewer, has about one to a line of the cache
 ZERO = -1  # the place of a value that a sparse table does not store
@@ -32,7 +33,8 @@ class DenseColumns(NamedTuple):
 
 def is_worth_having_by_row(entries: Array) -> bool:
     """Whether a table is too large for the cache, and yet a row fits in a few lines of it."""
-    return entries.nbytes > CACHE_BYTES and len(entries) * entries.itemsize <= MAX_ROW_BYTES
+    row_bytes = len(entries) * entries.itemsize
+    return entries.nbytes > SMALL_TABLE_BYTES and row_bytes <= MAX_ROW_BYTES
 
 
 class Survey:
@@ -120,7 +122,7 @@ def column_for(columns: DenseColumns, feature: int, start: int, rows: Array) -> 
     features stay in the cache, for this node and for those below it.
     """
     is_scattered = len(rows) * SCATTERED <= len(columns.by_row)
-    fits_cache = len(rows) * columns.by_row.strides[0] <= 4 * CACHE_BYTES
+    fits_cache = len(rows) * columns.by_row.strides[0] <= SMALL_NODE_BYTES
     entries = (
         columns.by_row[:, feature] if is_scattered and fits_cache else columns.entries[feature]
     )

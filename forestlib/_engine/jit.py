@@ -37,6 +37,7 @@ wide: Any = np.int64
 COMPILING = (
     "forestlib is compiling. Each new kind of model takes a few seconds, the first time only."
 )
+OBJECTS_PER_COLLECTION = 200_000
 IS_COMPILED = not vars(numba.config)["DISABLE_JIT"]
 # `_nrt=False` turns off reference counting, which would cost more than a small node's search.
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -73,23 +74,23 @@ class Announcer(event.Listener):
         pass
 
 
-class CollectorPause(event.Listener):
-    """Holds off Python's garbage collector, which would take an eighth of the time to compile."""
+class LazyCollector(event.Listener):
+    """Lets Python collect garbage less often, which would take an eighth of the time to compile."""
 
-    was_collecting = False
+    usual = gc.get_threshold()
 
     def on_start(self, compiling: Any) -> None:
         if is_ours(compiling):
-            self.was_collecting = gc.isenabled()
-            gc.disable()
+            self.usual = gc.get_threshold()
+            gc.set_threshold(OBJECTS_PER_COLLECTION)
 
     def on_end(self, compiling: Any) -> None:
-        if is_ours(compiling) and self.was_collecting:
-            gc.enable()
+        if is_ours(compiling):
+            gc.set_threshold(*self.usual)
 
 
 event.register("numba:compile", Announcer())
-event.register("numba:compile", CollectorPause())
+event.register("numba:compile", LazyCollector())
 
 
 def kernel(function: Function) -> Function:

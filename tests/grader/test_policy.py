@@ -133,7 +133,8 @@ def test_a_slip_in_a_list_does_not_cost_a_student_their_grade(tmp_path, roster, 
 
 
 def test_a_list_with_the_line_ends_of_excel_for_mac(tmp_path):
-    assert teams(tmp_path, "id;name;group\r1;Ana;Oaks\r2;Bo;Oaks\r") == [2, 2]
+    people = "id;name;group\r1;Ana;Oaks\r2;Bo;Oaks\r"
+    assert teams(tmp_path, people, people) == [2, 2]
 
 
 @pytest.mark.parametrize(("possible", "score"), [("50.00", "40"), ("1,000.00", "800")])
