@@ -6,7 +6,7 @@ from forestlib._engine import threads
 from forestlib._engine.jit import Array, kernel, read_only, step_in_any_order
 from forestlib.losses import Loss
 
-CELLS_PER_BLOCK = 16_384
+CELLS_PER_BLOCK = 32_768  # with fewer, threads spend their time waiting for Python's lock
 
 
 @step_in_any_order
