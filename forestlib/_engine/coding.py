@@ -111,7 +111,7 @@ def rank_features(X: Any, categories: list[Array | None]) -> CodedTable:
 
 
 def keep_values(X: Any, categories: list[Array | None]) -> CodedTable:
-    """The table as it is, but column by column."""
+    """The table as it is, but column by column, and with infinity for a missing cell."""
     columns: DenseColumns | SparseColumns
     if issparse(X):
         X = X.tocsc()

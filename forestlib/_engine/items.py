@@ -19,7 +19,7 @@ class Item(NamedTuple):
     share: float  # of the node's weight
     amount: float  # share * (target - the node's mean)
     label: int  # its class, numbered among those in the node
-    n_rows: int
+    n_rows: int  # kept only if a rule limits the rows in a leaf
 
 
 class Items(NamedTuple):

@@ -41,6 +41,16 @@ def scrambled(category: float, salt: int) -> float:
 
 
 @step
+def lesser(first: float, second: float) -> float:
+    return first if first < second else second  # unlike `min`, a single instruction
+
+
+@step
+def greater(first: float, second: float) -> float:
+    return first if first > second else second
+
+
+@step
 def read_column(column: Array, rows: Array, values: Array) -> Span:
     """Read from four places at a time, so that a comparison need not wait for the last.
 
@@ -66,17 +76,8 @@ def read_column(column: Array, rows: Array, values: Array) -> Span:
 
 
 @step
-def lesser(first: float, second: float) -> float:
-    return first if first < second else second  # unlike `min`, a single instruction
-
-
-@step
-def greater(first: float, second: float) -> float:
-    return first if first > second else second
-
-
-@step
 def scramble(values: Array, salt: int) -> Span:
+    """Replace each category by its `scrambled` number. Missing values stay infinite."""
     lowest = as_bits(np.inf)
     highest = 0
     for i in range(len(values)):
@@ -177,9 +178,8 @@ def classes_in_range(
         for i in range(span.size):
             is_inside = (above < scratch.values[i]) & (scratch.values[i] <= up_to)
             at = unsigned(span.first_item + i)
-            items.shares[unsigned(first_cell + wide(items.labels[at]))] += (
-                is_inside * items.shares[at]
-            )
+            cell = unsigned(first_cell + wide(items.labels[at]))
+            items.shares[cell] += is_inside * items.shares[at]
     return OrderedRows(scratch.keys, items, node.n_labels + 1)
 
 

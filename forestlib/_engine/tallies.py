@@ -84,6 +84,7 @@ def add_up(source: InColumn | InKeys, n_entries: int, items: Items, cells: Cells
 
 @step
 def merge_copies(cells: Cells) -> None:
+    """Add the other copies to the first."""
     length = cells.copy_length
     for place in range(length):
         total = cells.sums[place]

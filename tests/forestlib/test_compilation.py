@@ -57,6 +57,13 @@ def test_an_edit_in_any_folder_takes_effect_and_compiling_is_announced(tmp_path)
     assert printed == [[True, "1", "0"], [False, "1", "1"], [True, "22", "0"]]
 
 
+def test_compiling_leaves_the_garbage_collector_as_it_was(tmp_path):
+    small_package(tmp_path)
+    script = f"import gc; gc.set_threshold(123, 4, 5); {ASK}; print(*gc.get_threshold())"
+    output = python("-c", script, cwd=tmp_path, NUMBA_DISABLE_JIT="0")
+    assert output.split() == ["1", "0", "123", "4", "5"]
+
+
 def test_it_runs_with_no_folder_to_write_to(tmp_path):
     # A file in a folder's place stops even the superuser.
     (small_package(tmp_path) / "__pycache__").write_text("")

@@ -90,6 +90,19 @@ def test_categories_are_cut_in_the_order_of_their_smoothed_step(n_names):
     check_tree(trees_of(model.fit(X, y))[0], codes[:, None], g, np.ones(600), model, candidates)
 
 
+@pytest.mark.kernel
+def test_features_of_few_values_that_are_tallied_together_are_told_apart():
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, [2, 2, 3, 5], (500, 4)).astype(float)
+    y = X[:, 0] * X[:, 2] - X[:, 1] + np.sin(X[:, 3]) + rng.normal(size=500)
+    model = HistGradientBoostingRegressor(max_iter=1, max_leaf_nodes=9).fit(X, y)
+
+    def candidates(rows):
+        return every_split(X[rows], [False] * 4)
+
+    check_tree(trees_of(model)[0], X, y.mean() - y, np.ones(500), model, candidates)
+
+
 def test_large_nodes_tallied_by_two_threads_hold_the_right_sums():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(60_000, 9))

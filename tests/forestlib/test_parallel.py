@@ -34,6 +34,14 @@ def test_the_seed_decides_the_model(kind):
     assert [answers.index(answer) for answer in answers] == [0, 0, 2, 3, 4, 5, 5]
 
 
+@each([fl.RandomForestRegressor, fl.GradientBoostingRegressor, fl.HistGradientBoostingRegressor])
+def test_a_fit_draws_one_number_from_a_shared_random_state(kind):
+    shared, twin = np.random.RandomState(0), np.random.RandomState(0)
+    build(kind, random_state=shared).fit(*numbers(kind))
+    twin.randint(2**31 - 1)
+    assert shared.rand() == twin.rand()
+
+
 def test_many_threads_can_ask_one_fresh_model():
     X, y = numbers(fl.RandomForestRegressor, 500)
     model, twin = (fl.RandomForestRegressor(30, random_state=0).fit(X, y) for _ in range(2))

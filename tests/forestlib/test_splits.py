@@ -167,6 +167,17 @@ def test_random_splits_are_legal_and_described_truly(criterion, n_classes, min_s
     assert min_samples_leaf > 1 or trial.model.score(trial.frame, trial.y, trial.weight) > 0.999
 
 
+@pytest.mark.parametrize("criterion", ["gini", "entropy"])
+@pytest.mark.parametrize("n_rows", [15, 400])  # the classes in short stretches, and in long ones
+def test_a_random_cut_among_many_classes_is_given_its_true_gain(criterion, n_rows):
+    settings = {"splitter": "random", "max_depth": 1}
+    trial = Trial(criterion, 5, n_rows, True, {"missing": True}, **settings)
+    gain = trial.own_gain(0, np.flatnonzero(trial.weight))
+    for factor, n_nodes in [(1 - 1e-7, 3), (1 + 1e-7, 1)]:
+        trial.model.set_params(min_impurity_decrease=factor * gain)
+        assert trial.model.fit(trial.frame, trial.y, trial.weight).tree_.node_count == n_nodes
+
+
 @each_target
 def test_the_random_splitter_keeps_the_best_of_its_cuts(criterion, n_classes):
     # A column of two values has one cut, so chance has no say.
