@@ -146,10 +146,13 @@ class Bagging(ensemble.HasMembers, base.TableEstimator):
         self, recipe: Any, sampler: RowSampler, seeds: list[int], n_cells: int
     ) -> Iterator[Any]:
         """Share the seeds out among joblib's workers, a batch at a time."""
-        fair_share = len(seeds) // (2 * effective_n_jobs(self.n_jobs))
-        batch_size = max(1, min(CELLS_PER_TASK // max(n_cells, 1), fair_share))
+        n_workers = effective_n_jobs(self.n_jobs)
+        batch_size = len(seeds)  # a batch's members all use the same scratch memory
+        if n_workers > 1 or self.verbose:
+            fair_share = len(seeds) // (2 * n_workers)
+            batch_size = min(CELLS_PER_TASK // max(n_cells, 1), fair_share)
         tasks = []
-        for batch in threads.slices(len(seeds), batch_size):
+        for batch in threads.slices(len(seeds), max(batch_size, 1)):
             tasks.append(delayed(bag_one_batch)(recipe, sampler, seeds[batch]))
         for members in Parallel(self.n_jobs, prefer="threads", return_as="generator")(tasks):
             yield from members

@@ -19,6 +19,7 @@ from forestlib.growth.thresholds import midpoint
 GROUP = 8  # this many bundles are tallied together, as their cells fit in the fastest cache
 BYTE = 256
 BLOCK = 512
+MANY_ROWS = 10_000  # with fewer, binning is mostly Python, which threads cannot share
 ROWS_PER_CELL = 32  # with fewer, telling a bundle's features apart costs more than it saves
 
 
@@ -147,7 +148,8 @@ def bin_features(X: Array, categories: list[Array | None], max_bins: int, n_jobs
         n_codes[feature] = len(edges) if any_missing else len(edges) - 1
         return edges
 
-    edges = in_threads(bin_feature, range(len(categories)), n_jobs)
+    n_threads = n_jobs if len(X) > MANY_ROWS else 1
+    edges = in_threads(bin_feature, range(len(categories)), n_threads)
     starts = np.cumsum([0, *map(len, edges)])
     parts = codes, starts, np.concatenate(edges), count_categories(categories)
     return Bins(*map(read_only, (*parts, *bundle(codes, n_codes))))
