@@ -7,9 +7,11 @@ from forestlib._engine.growing_tree import (
     GrowingTree,
     add_children,
     add_leaf,
+    newest_on_stack,
     next_to_split,
     set_categories,
     set_threshold,
+    wait_on_stack,
     wait_to_split,
 )
 from forestlib._engine.jit import Array, step, step_by_kind, wide
@@ -86,7 +88,10 @@ def propose(split: Split, node: OpenNode, tree: GrowingTree, splitter: Splitter)
     if n_categories > 0:
         goes_left = splitter.scratch.goes_left[split.feature, :n_categories]
         set_categories(tree, node.number, split, goes_left)
-    wait_to_split(tree, node.number, split.gain * node.share)
+    if tree.best_first:
+        wait_to_split(tree, node.number, split.gain * node.share)
+    else:
+        wait_on_stack(tree, node.number)
 
 
 @step
@@ -97,7 +102,7 @@ def count_work(node: OpenNode, n_features: int, tree: GrowingTree) -> None:
 @step
 def split_next(tree: GrowingTree, partitioner: Partitioner, splitter: Splitter) -> None:
     """Carry out the most promising proposal: part the leaf's rows between two new leaves."""
-    number = next_to_split(tree)
+    number = next_to_split(tree) if tree.best_first else newest_on_stack(tree)
     node = tree.nodes[number]
     table = splitter.table
     start = wide(tree.growth[number].start)

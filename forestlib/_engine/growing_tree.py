@@ -39,7 +39,7 @@ class GrowingTree(NamedTuple):
     values: PackedValues
     growth: Array
     listed: Array
-    waiting: Array  # if best first, a binary heap: place p outranks places 2p + 1 and 2p + 2
+    waiting: Array  # a stack, or a binary heap in which place p outranks 2p + 1 and 2p + 2
     progress: Array
     most_categories: int
     best_first: bool
@@ -163,12 +163,26 @@ def set_categories(tree: GrowingTree, number: int, split: Split, goes_left: Arra
 
 
 @step
+def wait_on_stack(tree: GrowingTree, number: int) -> None:
+    """Let a leaf that has its question wait, when the order of the splits does not matter."""
+    tree.waiting[tree.progress[0].n_waiting] = number
+    tree.progress[0].n_waiting += 1
+
+
+@step
+def newest_on_stack(tree: GrowingTree) -> int:
+    """Take the leaf that has waited least, and so is still in the cache."""
+    tree.progress[0].n_waiting -= 1
+    return int(tree.waiting[tree.progress[0].n_waiting])
+
+
+@step
 def wait_to_split(tree: GrowingTree, number: int, priority: float) -> None:
     """Let a leaf that has its question wait its turn."""
     tree.growth[number].priority = priority
     place = tree.progress[0].n_waiting
     tree.progress[0].n_waiting += 1
-    while tree.best_first and place > 0:
+    while place > 0:
         above = (place - 1) // 2
         if tree.growth[tree.waiting[above]].priority >= priority:
             break
@@ -184,10 +198,8 @@ def next_to_split(tree: GrowingTree) -> int:
     growth = tree.growth
     tree.progress[0].n_waiting -= 1
     n_waiting = tree.progress[0].n_waiting
-    last = heap[n_waiting]
-    if not tree.best_first:
-        return int(last)  # the order is free, and the newest leaf is still in the cache
     first = heap[0]
+    last = heap[n_waiting]
     place = 0
     while 2 * place + 1 < n_waiting:
         below = 2 * place + 1

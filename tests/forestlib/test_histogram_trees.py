@@ -103,6 +103,18 @@ def test_features_of_few_values_that_are_tallied_together_are_told_apart():
     check_tree(trees_of(model)[0], X, y.mean() - y, np.ones(500), model, candidates)
 
 
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_long_chain_of_leaves_that_wait_to_be_split_keeps_its_histograms_apart(direction):
+    # Each split peels off one block of four rows, which can itself be split.
+    block = np.arange(240) // 4
+    y = (-0.99) ** block + np.random.default_rng(0).normal(scale=0.001, size=240)
+    X = direction * np.arange(240.0)[:, None]
+    limits = {"max_leaf_nodes": None, "min_samples_leaf": 1}
+    model = HistGradientBoostingRegressor(max_iter=1, learning_rate=1, **limits).fit(X, y)
+    assert trees_of(model)[0].max_depth > 50
+    assert model.predict(X) == pytest.approx(y, abs=1e-4)
+
+
 def test_large_nodes_tallied_by_two_threads_hold_the_right_sums():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(60_000, 9))
