@@ -34,16 +34,19 @@ def student_notebook(assignment: Assignment, beside_book: bool = True) -> Any:
             raise CourseError(f"The solution markers in this cell do not pair up:\n{cell.source}")
         elif not beside_book:
             cell.source = LINK_INTO_BOOK.sub(r"\1", cell.source)
-        for name in list(cell.get("attachments", [])):
-            if f"attachment:{unquote(name)}" not in unquote(
-                cell.source
-            ):  # a model answer's picture
-                del cell.attachments[name]
+        _drop_unused_pictures(cell)
         cells.append(cell)
     _require_its_checks(assignment)
     stamp = {"assignment": assignment.name, "format": FORMAT, "handed_out": digest(cells)}
     metadata = {"forestcourse": stamp, "kernelspec": KERNEL, "language_info": LANGUAGE}
     return nbformat.v4.new_notebook(cells=cells, metadata=metadata)
+
+
+def _drop_unused_pictures(cell: Any) -> None:
+    """Those of a model answer stay attached when its text has gone."""
+    for name in list(cell.get("attachments", [])):
+        if f"attachment:{unquote(name)}" not in unquote(cell.source):
+            del cell.attachments[name]
 
 
 def _refuse_if_meant_to_be_private(cell: Any) -> None:
