@@ -196,6 +196,7 @@ def register(commands: Any) -> None:
     command.add_argument("--handed-in", type=moment, metavar="TIME", help='as "2027-02-01 18:30"')
     command.add_argument("--level", type=level, metavar="N", help="how deep students' names lie")
     command.add_argument("--afresh", action="store_true", help="forget earlier runs' submissions")
+    command.add_argument("--regroup", action="store_true", help="accept a change of groups")
     _add_limits(command)
     isolation = command.add_mutually_exclusive_group()
     isolation.add_argument(

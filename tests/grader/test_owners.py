@@ -164,6 +164,7 @@ def test_a_roster_knows_ids_logins_names_and_groups(sort):
     expected = {
         "morning/Ana Silva/a.ipynb": "Silva, Ana (1001)",
         "morning/hw_1_2027_liw1.ipynb": "Li Wei (1002)",
+        "Berg, Bo/a.ipynb": "Bo Berg (1004)",
         "Li Wei/1003.ipynb": "Li Wei (1003)",
         "oaks.ipynb": "Bo Berg (1004)",
         "leftearly_999_9001_a.ipynb": "leftearly (999)",

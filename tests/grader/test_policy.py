@@ -13,7 +13,7 @@ from forestcourse.grader.classroom.course_file import Policy, read_course_file
 from forestcourse.grader.classroom.hand_marks import Sheet
 from forestcourse.grader.classroom.ledger import NOT_GRADED, Attempt, Ledger
 from forestcourse.grader.classroom.roster import read_roster
-from forestcourse.grader.classroom.settling import settle
+from forestcourse.grader.classroom.settling import OTHER_ANSWERS, settle
 from forestcourse.grader.mark.marking import Mark
 
 DUE = datetime(2027, 2, 1, 23, 59)
@@ -76,6 +76,19 @@ FLAGGED = [attempt(15, upload=1, flagged_late=True)]
 def test_the_courses_policy_decides(tmp_path, attempts, rules, entries, score):
     (grade,) = grades(tmp_path, attempts, entries, **rules)
     assert grade.score == score
+
+
+@pytest.mark.parametrize(("entries", "is_told"), [({}, True), ({"file": "15.ipynb"}, False)])
+def test_new_answers_in_an_attempt_that_does_not_count(tmp_path, entries, is_told):
+    attempts = [
+        attempt(15, answers={"Why": "No idea."}),
+        attempt(14, batch=2, answers={"Why": "So."}),
+    ]
+    ledger = Ledger(tmp_path, attempts=attempts, schemes={"a": Scheme("A", {"t": 15}, {"Why": 5})})
+    row = {"student": "ana", "id": "", "assignment": "a", "mark: Why": "0"} | entries
+    (grade,) = settle(ledger, Policy("a"), None, Sheet(tmp_path, rows=[row]))
+    assert grade.score == 15
+    assert (OTHER_ANSWERS in grade.attention) == is_told
 
 
 def test_an_extension_for_nobody_is_an_error(tmp_path):

@@ -83,6 +83,22 @@ def test_a_second_upload_to_canvas_is_another_attempt(tiny, course):
         assert course.grade(str(number)) == BEFORE | {"ngdi (104)": "7"}
 
 
+@pytest.mark.parametrize("lost", ["row", "column", "file"])
+def test_marks_are_not_lost_with_their_place_in_the_sheet(tiny, course, lost):
+    sheet = course.out / "marks.csv"
+    tiny.fill_in(sheet, {"Bo": {"override": "2"}})
+    course.grade()
+    if lost == "file":
+        sheet.unlink()
+    elif lost == "row":
+        sheet.write_text("student,id,assignment,override\nAna,,tiny,\n")
+    else:
+        sheet.write_text("student,id,assignment\nBo,,tiny\n")
+    assert course.grade() == BEFORE | {"Bo": "2"}
+    tiny.fill_in(sheet, {"Bo": {"override": ""}})
+    assert course.grade() == BEFORE
+
+
 def test_a_newer_worksheet_does_not_make_an_old_download_late(tiny, tmp_path):
     header = "Identifier,Full name,Grade,Maximum Grade,Last modified (submission)"
     rules = 'submissions = "in"\nroster = "sheet.csv"\ndue = 2027-02-01\nlate_penalty = 50'
@@ -126,7 +142,7 @@ def test_marks_as_a_european_excel_saves_them(tiny, course):
     [
         ({"override": "70"}, "from 0 to 7"),
         ({"task: mean": "yes"}, "from 0 to 1"),
-        ({"overide": "5"}, "not a column"),
+        ({"overide": "5"}, "Rename the column 'override'"),
         ({"student": "Boo", "override": "5"}, "matches no student"),
         ({"file": "other.ipynb"}, "must be one of Bo/tiny.ipynb"),
     ],

@@ -63,12 +63,12 @@ def _feedback_files(grades: list[Grade]) -> Iterator[tuple[str, bytes]]:
         grade = own.for_group or own  # Canvas shows it to the whole group
         attempts = [grade.attempt, *(attempt for attempt, _, _ in grade.others)]
         uploads = [attempt for attempt in attempts if attempt and attempt.upload_name]
-        if not uploads or grade.status == WAITING:
+        if not uploads or grade.status == WAITING or not own.is_enrolled:
             continue
         name = max(uploads, key=lambda attempt: attempt.upload).upload_name  # the one it still has
         text = as_text(grade)
         match os.path.splitext(name)[1].lower():
-            case ".ipynb":
+            case ".ipynb" | ".json":
                 yield name, _as_notebook(text)
             case ".zip":
                 yield name, zipped({"feedback.html": as_page([grade]).encode()})

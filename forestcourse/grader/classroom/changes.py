@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from forestcourse.grader.classroom.claims import Claim
 from forestcourse.grader.classroom.hand_marks import COMMENT, FILE, NOTE
 from forestcourse.grader.classroom.ledger import Ledger, digest_of
 from forestcourse.grader.classroom.settling import Grade
@@ -16,7 +17,11 @@ def record_changes(ledger: Ledger, grades: list[Grade]) -> list[list[str]]:
     now = datetime.now().isoformat(" ", "seconds")
     states: dict[str, dict[str, Row]] = {}
     for grade in grades:
-        states.setdefault(grade.person.label, {})[grade.assignment] = _state(grade)
+        person = grade.person
+        states.setdefault(person.label, {})[grade.assignment] = _state(grade)
+        for name in person.former_names:
+            if former := ledger.last.pop(Claim(name, person.id).label, None):
+                ledger.last[person.label] = former
     new = []
     for student in ledger.last | states if ledger.last else []:
         before = ledger.last.get(student, {})
@@ -59,7 +64,7 @@ def note_stale_marks(ledger: Ledger, grades: list[Grade]) -> None:
         is_only_written = all(name.startswith("mark: ") for name in marks)
         answers = [answer.answer for answer in grade.written]
         work = digest_of(answers if is_only_written else grade.attempt and grade.attempt.digest)
-        key = digest_of([grade.person.label, grade.assignment, entries])
+        key = digest_of([grade.person.id or grade.person.label, grade.assignment, entries])
         marked_on[key] = ledger.marked_on.get(key, work)
         if marked_on[key] != work:
             grade.attention.append(STALE)

@@ -1,6 +1,7 @@
 """`course grade`: from its arguments to jobs, and from their outcomes to a few lines."""
 
 import argparse
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -9,6 +10,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 from forestcourse.errors import CourseError
 from forestcourse.grader.classroom.course_file import Source, read_course_file
 from forestcourse.grader.classroom.job import Job, Outcome, run
+from forestcourse.grader.classroom.ledger import LEDGER, read_ledger
 from forestcourse.grader.classroom.reports import attention
 from forestcourse.grader.classroom.settling import UNMARKED
 from forestcourse.grader.mark.notebook_file import UNKNOWN
@@ -32,7 +34,7 @@ def grade(args: argparse.Namespace) -> None:
 
 
 def _jobs(args: argparse.Namespace, isolate: Callable[[list[Path]], Launch]) -> Iterator[Job]:
-    names = ["assignments", "seed", "seconds", "memory", "student", "level", "afresh"]
+    names = ["assignments", "seed", "seconds", "memory", "student", "level", "afresh", "regroup"]
     options = {name: getattr(args, name) for name in names}
     path = args.submissions
     if path and path.suffix.lower() == ".toml":
@@ -41,6 +43,11 @@ def _jobs(args: argparse.Namespace, isolate: Callable[[list[Path]], Launch]) -> 
         policies = read_course_file(path)
         if unknown := [name for name in args.only if name not in policies]:
             raise CourseError(f"{path} has no table [{unknown[0]}].")
+        if args.out and _is_an_assignments(args.out):
+            raise CourseError(
+                f"{args.out} is one assignment's folder. With a course file, name the folder "
+                f"above it: --out {args.out.parent}"
+            )
         for name in args.only or policies:
             out = (args.out or path.parent / "results") / name
             if policies[name].submissions or out.exists():
@@ -52,9 +59,21 @@ def _jobs(args: argparse.Namespace, isolate: Callable[[list[Path]], Launch]) -> 
         raise CourseError("Say where the results go, with --out DIR.")
     if args.only:
         raise CourseError("--only goes with a course file.")
+    inner = sorted(filter(_is_an_assignments, args.out.glob("*")))
+    if inner and not (args.out / "grades.csv").exists():
+        raise CourseError(
+            f"{args.out} has a folder for each assignment. Name one, as in --out {inner[0]}"
+        )
     if not path and (args.afresh or not (args.out / "grades.csv").exists()):
         raise CourseError("Name the submissions, or a course file.")
     yield Job(args.out, [Source(path, args.handed_in)] if path else [], isolate, **options)
+
+
+def _is_an_assignments(folder: Path) -> bool:
+    """Whether a course file's run made this folder, for the table of the same name."""
+    if not os.path.exists(folder / LEDGER):  # nor if we may not look
+        return False
+    return read_ledger(folder).settings.get("name") == folder.resolve().name
 
 
 def _tell(job: Job, outcome: Outcome) -> None:

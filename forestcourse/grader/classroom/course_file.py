@@ -67,6 +67,10 @@ class Policy:
     seconds: float | None = None
     memory: float | None = None
 
+    @property
+    def has_penalty(self) -> bool:
+        return bool(self.late_penalty or self.late_penalty_per_day)
+
 
 def read_course_file(path: Path) -> dict[str, Policy]:
     """Each table is an assignment. A setting above the first table holds for them all."""

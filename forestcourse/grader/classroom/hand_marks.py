@@ -1,5 +1,6 @@
 """marks.csv: what an instructor enters by hand, which outlasts every regrade."""
 
+import difflib
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -49,6 +50,7 @@ class Sheet:
     rows: list[Row] = field(default_factory=list)
     is_changed: bool = False  # otherwise the file is left just as the instructor saved it
     students: set[str] = field(default_factory=set)  # and groups: whose rows are nobody else's
+    remembered: list[Row] = field(default_factory=list)  # the last run's rows
     _claimed: set[int] = field(default_factory=set)
 
     def row(self, student: str, id: str, assignment: str, scheme: Scheme) -> Row:
@@ -59,6 +61,8 @@ class Sheet:
             self.is_changed = True
         row = self.find(student, id, assignment)
         self._claimed.add(_identity(row))
+        self._put_back(row, allowed)
+        self.enter(row, "student", student)  # which may have changed
         for name, cell in entries_of(row).items():
             self._check(student, name, cell, allowed)
         return row
@@ -78,11 +82,20 @@ class Sheet:
             raise CourseError(f"{self.path} has two rows for {student}. Keep one.")
         return (filled or found)[0]
 
+    def _put_back(self, row: Row, allowed: dict[str, float | None]) -> None:
+        """An entry is taken back by emptying its cell, never by losing its row or column."""
+        for old in self.remembered:
+            if (old["student"], old["assignment"]) == (row["student"], row["assignment"]):
+                for name in old.keys() & allowed.keys() - row.keys():
+                    self.enter(row, name, old[name])
+
     def _check(self, student: str, name: str, cell: str, allowed: dict[str, float | None]) -> None:
         where = f"In {self.path}, {student} has {cell[:40]!r} under {name!r}"
         if name not in allowed and not name.casefold().startswith(NOTE):
+            near = difflib.get_close_matches(name, allowed, n=1)
+            remedy = f"Rename the column {near[0]!r} if that is meant" if near else "Move the entry"
             raise CourseError(
-                f"{where}, which is not a column of this assignment. Move the entry, or start "
+                f"{where}, which is not a column of this assignment. {remedy}, or start "
                 f"the column's name with '{NOTE}' to keep it for yourself."
             )
         largest = allowed.get(name)
@@ -102,6 +115,9 @@ class Sheet:
                     f"{self.path} has entries for {row['student']!r} in {row['assignment']!r}, "
                     "which matches no student in these results. Correct the row, or empty it."
                 )
+
+    def filled_rows(self) -> list[Row]:
+        return [row for row in self.rows if entries_of(row)]
 
     def to_csv(self) -> bytes:
         rows = [row for row in self.rows if _identity(row) in self._claimed]

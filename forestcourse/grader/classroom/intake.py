@@ -41,6 +41,7 @@ class Intake:
     _works: dict[str, object] = field(default_factory=dict)
     _found: list[Attempt] = field(default_factory=list)
     _seen: set[Sighting] = field(default_factory=set)
+    _owners: dict[Claim, str] = field(default_factory=dict)
 
     def take(self, sources: list[Source]) -> None:
         self._read: Callable[[Entry], Reading] = cache(
@@ -54,11 +55,13 @@ class Intake:
         self._take_times_from_moodle(found)
         for name, work in self._works.items():
             self.ledger.keep("work", name, work)
-        self.ledger.attempts = merged(self.ledger.attempts, found, self._seen, cache(self._owner))
+        self.ledger.attempts = merged(self.ledger.attempts, found, self._seen, self._owner)
 
     def _owner(self, claim: Claim) -> str:
-        team = self.roster.owners(claim) if self.roster else []
-        return team[0].label if team else claim.label
+        if claim not in self._owners:
+            team = self.roster.owners(claim) if self.roster else []
+            self._owners[claim] = team[0].label if team else claim.label
+        return self._owners[claim]
 
     # One source
 
@@ -205,14 +208,21 @@ class Intake:
             if not attempt.handed_in and attempt.batch == last[self._owner(attempt.claim)]:
                 times = map(self.roster.handed_in, self.roster.owners(attempt.claim))
                 stated = max((time.isoformat() for time in times if time), default="")
-                known = [stated, *self._times_seen_before(attempt)]
-                attempt.handed_in = min(filter(None, known), default="")
+                self._set_time(attempt, stated)
 
-    def _times_seen_before(self, attempt: Attempt) -> list[str]:
-        """A newer worksheet may tell of a later submission, which has not been downloaded."""
-        same = (attempt.claim, attempt.digest, attempt.work)
-        earlier = self.ledger.attempts
-        return [old.handed_in for old in earlier if (old.claim, old.digest, old.work) == same]
+    def _set_time(self, attempt: Attempt, stated: str) -> None:
+        """The worksheet may have been downloaded before the submissions, or after them."""
+        owner = self._owner(attempt.claim)
+        own = [old for old in self.ledger.attempts if old.handed_in]
+        own = [old for old in own if old.claim.kind == claims.MOODLE]
+        own = [old for old in own if self._owner(old.claim) == owner]
+        content = (attempt.digest, attempt.work)
+        seen_at = [old.handed_in for old in own if (old.digest, old.work) == content]
+        is_taken = any(old.handed_in == stated for old in own)
+        if is_taken and not seen_at and self.policy.has_penalty:
+            attempt.is_after_worksheet = True
+        else:
+            attempt.handed_in = min(filter(None, [stated, *seen_at]), default="")
 
 
 def choose_work(files: list[Owned], read: Callable[[Owned], Reading]) -> list[Owned]:

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from forestcourse.errors import CourseError
-from forestcourse.grader.classroom import canvas, changes, moodle
+from forestcourse.grader.classroom import canvas, changes, enrolment, moodle
 from forestcourse.grader.classroom.batch import mark_all
 from forestcourse.grader.classroom.catalogue import STANDARD_SEED, Catalogue
 from forestcourse.grader.classroom.claims import CANVAS, MOODLE
@@ -47,6 +47,7 @@ class Job:
     student: str = ""
     level: int | None = None
     afresh: bool = False
+    regroup: bool = False
 
 
 @dataclass
@@ -77,6 +78,11 @@ def run(job: Job) -> Outcome:
         if job.afresh:
             _forget_attempts(ledger)
         _remember(job, policy, ledger)
+        if roster:
+            enrolment.recall_names(roster, ledger)
+            if not job.regroup:
+                enrolment.require_same_groups(roster, ledger)
+            enrolment.remember_people(roster, ledger)
         if scheme:
             ledger.schemes[policy.name] = scheme
         Intake(ledger, policy, roster, catalogue, job.student).take(job.sources)
@@ -144,6 +150,7 @@ def _settle(
     ledger: Ledger, policy: Policy, roster: Roster | None
 ) -> tuple[list[Grade], Sheet, Edits]:
     sheet = read_sheet(ledger.folder)
+    sheet.remembered = ledger.entered
     edits = read_edits(ledger)
     edits.move_scores_to(sheet, ledger)
     return settle(ledger, policy, roster, sheet), sheet, edits
@@ -151,6 +158,7 @@ def _settle(
 
 def _publish(ledger: Ledger, policy: Policy, roster: Roster | None, column: str) -> Outcome:
     grades, sheet, edits = _settle(ledger, policy, roster)
+    ledger.entered = sheet.filled_rows()
     changes.note_stale_marks(ledger, grades)
     new = changes.record_changes(ledger, grades)
     rows = rows_of(grades)

@@ -15,7 +15,7 @@ class Lateness:
 
     def penalty(self, policy: Policy) -> float | None:
         """In per cent of the score, or None if that cannot be known."""
-        if self.is_late is False or not (policy.late_penalty or policy.late_penalty_per_day):
+        if self.is_late is False or not policy.has_penalty:
             return 0.0
         if self.is_late is None or (policy.late_penalty_per_day and self.days is None):
             return None

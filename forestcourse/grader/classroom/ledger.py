@@ -35,6 +35,7 @@ class Attempt:
     upload_name: str = ""
     flagged_late: bool | None = None  # by Canvas
     handed_in: str = ""  # in ISO form, if it is known
+    is_after_worksheet: bool = False  # Moodle's worksheet still has the time of earlier work
     replaced: bool = False  # by a corrected file of the same name
     withdrawn: bool = False  # its source no longer has it
     assignment: str = ""
@@ -57,6 +58,10 @@ class Attempt:
         return export.own if export and is_renamed else self.name
 
     @property
+    def is_exported(self) -> bool:
+        return bool(self.upload_name) or self.claim.kind == MOODLE
+
+    @property
     def is_imported(self) -> bool:
         """Read from results of format 1, which kept the marks but not the work."""
         return not self.batch
@@ -72,6 +77,8 @@ class Ledger:
     written: list[Row] = field(default_factory=list)  # rows that we put in grades.csv
     last: dict[str, dict[str, Row]] = field(default_factory=dict)  # by student and assignment
     marked_on: dict[str, str] = field(default_factory=dict)  # which work a hand mark was given to
+    entered: list[Row] = field(default_factory=list)  # the rows of marks.csv that had entries
+    people: dict[str, dict[str, Any]] = field(default_factory=dict)  # as rosters had them, by ID
     changes: list[list[str]] = field(default_factory=list)
 
     def to_json(self) -> bytes:

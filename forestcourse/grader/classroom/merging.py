@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from forestcourse.grader.classroom.claims import Claim
+from forestcourse.grader.classroom.claims import Claim, exported
 from forestcourse.grader.classroom.ledger import GRADED, NEEDS_A_FILE, Attempt
 
 Sighting = tuple[str, str, str]  # a source, a path in it and the digest of that file
@@ -13,7 +13,9 @@ def merged(
     earlier: list[Attempt], found: list[Attempt], seen: set[Sighting], owner: Callable[[Claim], str]
 ) -> list[Attempt]:
     def identity(attempt: Attempt) -> Identity:
-        return owner(attempt.claim), attempt.name, attempt.upload, attempt.digest, attempt.work
+        export = exported(attempt.name)  # which starts with the student's name, and that can change
+        name = attempt.name.removeprefix(export.claim.name) if export else attempt.name
+        return owner(attempt.claim), name, attempt.upload, attempt.digest, attempt.work
 
     present: dict[Identity, Attempt] = {}
     for attempt in found:  # one file can be in two downloads, or with each member of a group
@@ -52,7 +54,7 @@ def _is_among(old: Attempt, seen: set[Sighting]) -> bool:
 def _replace(old: Attempt, new: Attempt) -> None:
     """A changed file of the same name is a correction, unless it was handed in at another time."""
     is_later = new.handed_in not in ("", old.handed_in) and not old.is_imported
-    if is_later or new.upload not in (0, old.upload):
+    if is_later or new.is_after_worksheet or new.upload not in (0, old.upload):
         return
     was_readable = old.status in (GRADED, NEEDS_A_FILE)
     if was_readable and (new.status != GRADED or new.assignment != old.assignment):

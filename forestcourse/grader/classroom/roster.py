@@ -28,6 +28,11 @@ class Person:
     group: str = ""
     logins: list[str] = field(default_factory=list)
     row: Row = field(default_factory=dict)  # as the roster has it
+    former_names: list[str] = field(default_factory=list)
+
+    @property
+    def names(self) -> list[str]:
+        return [self.name, *self.former_names]
 
     @property
     def label(self) -> str:
@@ -68,8 +73,8 @@ class Roster:
         """All whose ID, login, name or group this is."""
         if exact := [p for p in self.people if text in (p.id, p.label, *p.logins)]:
             return exact
-        key = squashed(text)
-        return [person for person in self.people if key and key in _spellings(person)]
+        keys = _both_orders(text) - {""}
+        return [person for person in self.people if keys & _spellings(person)]
 
     def mentioned(self, text: str) -> list[Person]:
         """All whose ID or login is part of this name, as in hw1_s1234. `ana` could be anybody."""
@@ -95,10 +100,14 @@ class Roster:
             ) from None
 
 
+def _both_orders(name: str) -> set[str]:
+    last, _, first = name.partition(",")
+    return {squashed(name), squashed(first + last)}
+
+
 def _spellings(person: Person) -> set[str]:
-    last, _, first = person.name.partition(",")
-    names = [person.name, first + last, person.label, person.id, person.group, *person.logins]
-    return set(map(squashed, names))
+    others = map(squashed, [person.label, person.id, person.group, *person.logins])
+    return set(others).union(*map(_both_orders, person.names))
 
 
 def _may_be(person: Person, claim: Claim) -> bool:
@@ -107,7 +116,8 @@ def _may_be(person: Person, claim: Claim) -> bool:
     if not said or said == "participant" or said == squashed(person.group):
         return True
     said = said.removeprefix(squashed(person.group))  # as older Moodles write it
-    return 2 * sum(len(word) for word in words(person.name) if word in said) >= len(said)
+    matched = max(sum(len(word) for word in words(name) if word in said) for name in person.names)
+    return 2 * matched >= len(said)
 
 
 def read_roster(path: Path, groups: Path | None = None) -> Roster:

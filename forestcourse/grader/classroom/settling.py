@@ -31,6 +31,9 @@ WHICH_WAS_LATE = (
     "This earlier attempt may be the best. In marks.csv, enter the 'file' that is to count, "
     "and its 'days late'."
 )
+OTHER_ANSWERS = (
+    "A later attempt has other written answers. In marks.csv, enter the 'file' that is to count."
+)
 RUN = (GRADED, NEEDS_A_FILE, NOT_GRADED)  # the statuses of notebooks that can be read
 
 
@@ -134,7 +137,10 @@ def _extensions(
         else:
             team = [p for p in people if student in (p.id, p.name, p.label)]
         if not team or (not roster and len(team) > 1):
-            raise CourseError(f"The extension for {student!r} does not name one student or group.")
+            raise CourseError(
+                f"The extension for {student!r} does not name one student or group. "
+                "Use the ID, or take it out if they have left the course."
+            )
         found |= dict.fromkeys(team, until)
     return found
 
@@ -144,6 +150,8 @@ def _fill_in(
 ) -> None:
     if any(attempt.status != NO_NOTEBOOK for attempt in attempts):
         attempts = [attempt for attempt in attempts if attempt.status != NO_NOTEBOOK]
+    if any(attempt.status in RUN for attempt in attempts):
+        attempts = [a for a in attempts if a.status in RUN or not a.withdrawn]
     moments = _moments(attempts)
     attempts = sorted(attempts, key=lambda attempt: (moments[attempt], attempt.file))
     readable = [attempt for attempt in attempts if attempt.status in RUN]
@@ -158,9 +166,12 @@ def _fill_in(
         for attempt, option in zip(readable, options, strict=True):
             if grade.attempt and attempt is not grade.attempt:
                 scored = "" if option.score is None else f"Scored {option.score:g}; "
-                grade.others.append(
-                    (attempt, DUPLICATE, f"{scored}{grade.attempt.own_name} counts instead.")
-                )
+                winner = grade.attempt.own_name
+                if winner == attempt.own_name:
+                    winner = "another attempt of that name"
+                grade.others.append((attempt, DUPLICATE, f"{scored}{winner} counts instead."))
+        if chosen is None and _answers(options[-1]) not in ([], _answers(grade)):
+            grade.attention.append(OTHER_ANSWERS)
     elif attempts:
         grade.attempt = attempts[-1]
         grade.status = grade.attempt.status
@@ -170,13 +181,19 @@ def _fill_in(
     for attempt in attempts:
         if attempt not in readable and attempt is not grade.attempt:
             grade.others.append((attempt, attempt.status, attempt.problem))
-    if grade.attempt and grade.attempt.withdrawn:
+    # An LMS exports only the last submission, so an earlier one is expected to go.
+    is_resubmitted = attempts and attempts[-1].is_exported and not attempts[-1].withdrawn
+    if grade.attempt and grade.attempt.withdrawn and not is_resubmitted:
         grade.attention.append(
             "This file is no longer among the submissions. To forget it, grade with --afresh."
         )
     if grade.is_overridden:
         grade.score = grade.number(hand_marks.OVERRIDE)
         grade.status = GRADED if grade.status == WAITING else grade.status
+
+
+def _answers(grade: Grade) -> list[str]:
+    return [written.answer for written in grade.written]
 
 
 def _moments(attempts: list[Attempt]) -> dict[Attempt, tuple[object, ...]]:
@@ -226,10 +243,21 @@ def _as_if(blank: Grade, attempt: Attempt, late: Lateness, policy: Policy) -> Gr
     if penalty is None and hand_marks.DAYS_LATE in grade.entries:
         _hold(grade, WHICH_WAS_LATE)
     elif penalty is None:
-        _hold(grade, f"Enter its {hand_marks.DAYS_LATE!r} in marks.csv: nothing else tells them.")
+        _hold(grade, _how_to_tell_days(attempt))
     if any(answer.score is None for answer in grade.written):
         _hold(grade, UNMARKED)
     return grade
+
+
+def _how_to_tell_days(attempt: Attempt) -> str:
+    by_hand = "enter its 'days late' in marks.csv."
+    if attempt.is_after_worksheet:
+        return f"This work is newer than Moodle's worksheet. Download that again, or {by_hand}"
+    if attempt.handed_in:
+        return f"There is a penalty but no deadline. Set `due` in the course file, or {by_hand}"
+    if attempt.flagged_late:
+        return f"Canvas does not say how late this was: {by_hand}"
+    return f"Nothing says when this came. Give `handed_in` (or --handed-in), or {by_hand}"
 
 
 def _with_entry(mark: Mark, grade: Grade) -> Mark:
