@@ -142,7 +142,9 @@ def test_marks_as_a_european_excel_saves_them(tiny, course):
     [
         ({"override": "70"}, "from 0 to 7"),
         ({"task: mean": "yes"}, "from 0 to 1"),
-        ({"overide": "5"}, "Rename the column 'override'"),
+        ({"overide": "5"}, "Change its heading to 'override'"),
+        ({"comment": "#NAME?"}, "took it for a formula"),
+        ({"student": "", "override": "5"}, "names no student"),
         ({"student": "Boo", "override": "5"}, "matches no student"),
         ({"file": "other.ipynb"}, "must be one of Bo/tiny.ipynb"),
     ],

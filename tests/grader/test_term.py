@@ -135,3 +135,32 @@ def test_results_are_not_started_again_one_folder_up_or_down(tiny, term):
     assert f"--out {term.out}" in term.refusal(source="in.zip")
     assert "one assignment's folder" in term.refusal(out="out/tiny")
     assert [path.name for path in term.out.parent.iterdir()] == ["tiny"]
+
+
+def test_canvas_changes_its_mind_about_lateness(tiny, term):
+    term.rules("late_penalty = 50")
+    term.canvas("Ana,101")
+    for flag, score in [("", "7"), ("_LATE", "3.5"), ("", "7")]:
+        term.download({f"ana{flag}_101_9001_a.ipynb": tiny.notebook()})
+        assert term.grade() == {"Ana (101)": score}
+        assert len(term.details()) == 1
+
+
+def test_points_are_corrected_after_marking(editable, tmp_path, capsys):
+    editable.ask_why()
+    term = Term(editable, tmp_path, capsys)
+    term.canvas("Ana,101", "Bo,102")
+    term.download({"ana_101_9001_a.ipynb": editable.answered("They partly cancel.")})
+    term.grade()
+    entries = {"Ana (101)": {"mark: Why": "3"}, "Bo (102)": {"override": "10"}}
+    editable.fill_in(term.out / "marks.csv", entries)
+    term.grade()
+    editable.edit(".ipynb", "Why (3 points)", "Why (6 points)")
+    assert term.grade() == {"Ana (101)": "10", "Bo (102)": "10"}
+    assert ["other points" in detail for detail in term.details()] == [True, True]
+    assert "They partly cancel." in (term.out / "answers.html").read_text("utf-8")
+
+
+def test_a_time_without_seconds_is_explained(term):
+    term.rules("due = 2027-02-01 23:59")
+    assert "with their seconds" in term.refusal()

@@ -9,7 +9,10 @@ from forestcourse.grader.classroom.settling import Grade
 from forestcourse.grader.classroom.spreadsheets import Row, as_csv, as_number, as_text
 
 HEADER = ["when", "student", "assignment", "what", "before", "after"]
-STALE = "marks.csv was filled in for earlier work. Check it, then change its note or a mark."
+STALE = (
+    "marks.csv was filled in for earlier work, or other points. "
+    "Check it, then change its note or a mark."
+)
 
 
 def record_changes(ledger: Ledger, grades: list[Grade]) -> list[list[str]]:
@@ -63,7 +66,10 @@ def note_stale_marks(ledger: Ledger, grades: list[Grade]) -> None:
             continue
         is_only_written = all(name.startswith("mark: ") for name in marks)
         answers = [answer.answer for answer in grade.written]
-        work = digest_of(answers if is_only_written else grade.attempt and grade.attempt.digest)
+        if is_only_written:
+            work = digest_of([answers, grade.scheme.questions])
+        else:
+            work = digest_of([grade.attempt and grade.attempt.digest, grade.scheme.points])
         key = digest_of([grade.person.id or grade.person.label, grade.assignment, entries])
         marked_on[key] = ledger.marked_on.get(key, work)
         if marked_on[key] != work:

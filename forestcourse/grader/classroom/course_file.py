@@ -87,6 +87,11 @@ def read_course_file(path: Path) -> dict[str, Policy]:
         return {name: _policy(name, shared | own, path.parent) for name, own in tables.items()}
     except FileNotFoundError:
         raise CourseError(f"There is no {path}.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise CourseError(
+            f"{path}: {error}. Give each setting once, put text in straight quotes, write paths "
+            "with / and give times with their seconds, as in 2027-02-01 23:59:00."
+        ) from None
     except ValueError as error:
         raise CourseError(f"{path}: {error}.") from None
 

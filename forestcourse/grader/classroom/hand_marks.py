@@ -12,6 +12,7 @@ SHEET = "marks.csv"
 WHO = ["student", "id", "assignment"]
 OVERRIDE, COMMENT, DAYS_LATE, FILE, NOTE = "override", "comment", "days late", "file", "note"
 MOST_DAYS = 1000
+FAILED_FORMULAS = ("#NAME?", "#VALUE!", "#REF!")  # all that Excel saves of "- unclear"
 
 
 def mark_column(question: str) -> str:
@@ -93,10 +94,14 @@ class Sheet:
         where = f"In {self.path}, {student} has {cell[:40]!r} under {name!r}"
         if name not in allowed and not name.casefold().startswith(NOTE):
             near = difflib.get_close_matches(name, allowed, n=1)
-            remedy = f"Rename the column {near[0]!r} if that is meant" if near else "Move the entry"
+            remedy = f"Change its heading to {near[0]!r}" if near else "Move the entry"
             raise CourseError(
                 f"{where}, which is not a column of this assignment. {remedy}, or start "
                 f"the column's name with '{NOTE}' to keep it for yourself."
+            )
+        if cell in FAILED_FORMULAS and not name.casefold().startswith(NOTE):
+            raise CourseError(
+                f"{where}: the spreadsheet took it for a formula. Type it again, with ' before it."
             )
         largest = allowed.get(name)
         number = as_number(cell)
@@ -111,6 +116,8 @@ class Sheet:
         """An entry for somebody who is not there must not be passed over in silence."""
         for row in self.rows:
             if _identity(row) not in self._claimed and entries_of(row):
+                if not row["student"]:
+                    raise CourseError(f"{self.path} has a row that names no student. Delete it.")
                 raise CourseError(
                     f"{self.path} has entries for {row['student']!r} in {row['assignment']!r}, "
                     "which matches no student in these results. Correct the row, or empty it."

@@ -39,10 +39,16 @@ def merged(
             attempt.file = same.file
             _inherit(same, attempt)
         for old_key, old in absent.items():
-            is_namesake = old_key[:2] == key[:2] and not old.replaced
-            if is_namesake and (not same or old.source == attempt.source):
+            is_namesake = old_key[:2] == key[:2] or _is_same_upload(old, attempt)
+            if is_namesake and not old.replaced and (not same or old.source == attempt.source):
                 _replace(old, attempt)
     return list((before | present).values())
+
+
+def _is_same_upload(old: Attempt, new: Attempt) -> bool:
+    """Canvas adds LATE to a name, or drops it, when the deadline there is changed."""
+    is_same_file = (old.source, old.upload, old.digest) == (new.source, new.upload, new.digest)
+    return is_same_file and bool(old.upload)
 
 
 def _is_among(old: Attempt, seen: set[Sighting]) -> bool:
