@@ -114,6 +114,17 @@ def test_new_groups_do_not_share_out_old_grades(tiny, term):
     assert term.grade() == second | {"Bo (2)": "3"}
 
 
+def test_a_group_keeps_the_work_of_a_member_who_leaves(tiny, term):
+    term.rules('groups = "groups.csv"', "missing = 0")
+    term.save("groups.csv", "canvas_user_id,group_name", "101,Oaks", "102,Oaks")
+    term.canvas("Ana,101", "Bo,102")
+    term.download({"oaks_101_9001_a.ipynb": tiny.notebook()})
+    term.grade()
+    term.canvas("Bo,102")
+    for _ in range(2):
+        assert term.grade() == {"Bo (102)": "7"}
+
+
 def test_a_second_download_over_the_first(tiny, term):
     term.canvas("Ana,101", "Bo,102")
     work = tiny.notebook()

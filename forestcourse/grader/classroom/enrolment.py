@@ -1,9 +1,9 @@
-"""What has changed in the roster since the last run: people's names, and their groups."""
+"""What has changed in the roster since the last run: names, groups, and who has left."""
 
 from forestcourse.errors import CourseError
 from forestcourse.grader.classroom.claims import CANVAS
 from forestcourse.grader.classroom.ledger import Ledger
-from forestcourse.grader.classroom.roster import Roster
+from forestcourse.grader.classroom.roster import Person, Roster
 
 
 def recall_names(roster: Roster, ledger: Ledger) -> None:
@@ -12,6 +12,17 @@ def recall_names(roster: Roster, ledger: Ledger) -> None:
         before = ledger.people.get(person.id)
         if before and (roster.service == CANVAS or set(before["logins"]) & set(person.logins)):
             person.former_names = [name for name in before["names"] if name != person.name]
+
+
+def recall_leavers(roster: Roster, ledger: Ledger) -> None:
+    """A group keeps its work when the member who handed it in leaves the course."""
+    enrolled = {person.id for person in roster.people}
+    for id in ledger.people.keys() - enrolled:
+        before = ledger.people[id]
+        team = [person for person in roster.people if person.id in before["team"]]
+        team = [one for one in team if ledger.people[one.id]["names"][0] in one.names]
+        name, *former_names = before["names"]
+        roster.leavers[Person(name, id, before["group"], former_names=former_names)] = team
 
 
 def require_same_groups(roster: Roster, ledger: Ledger) -> None:
@@ -37,4 +48,5 @@ def remember_people(roster: Roster, ledger: Ledger) -> None:
             "names": person.names,
             "logins": person.logins,
             "group": person.group,
+            "team": [member.id for member in roster.team(person)],
         }

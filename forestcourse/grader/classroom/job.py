@@ -80,6 +80,7 @@ def run(job: Job) -> Outcome:
         _remember(job, policy, ledger)
         if roster:
             enrolment.recall_names(roster, ledger)
+            enrolment.recall_leavers(roster, ledger)
             if not job.regroup:
                 enrolment.require_same_groups(roster, ledger)
             enrolment.remember_people(roster, ledger)

@@ -46,6 +46,7 @@ class Roster:
     header: list[str]
     people: list[Person]
     points_possible: Row = field(default_factory=dict)  # Canvas's row of that name
+    leavers: dict[Person, list[Person]] = field(default_factory=dict)  # with who shared their work
 
     def members(self, group: str) -> list[Person]:
         return [p for p in self.people if p.group and squashed(p.group) == squashed(group)]
@@ -61,6 +62,9 @@ class Roster:
             return []
         if claim.kind == MOODLE and (group := self.members(claim.name)):
             return self._one_team(group)  # the number is then the group's, and no person's
+        for leaver, team in self.leavers.items():
+            if leaver.id == claim.id and _may_be(leaver, claim):
+                return self._one_team(team)
         if claim.id:
             return self.team(person) if person and _may_be(person, claim) else []
         return self._one_team(self.named(claim.name))
