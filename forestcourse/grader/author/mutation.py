@@ -5,7 +5,8 @@ import copy
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from forestcourse.grader.author.recording import asker
 from forestcourse.grader.author.solution import solved
@@ -50,6 +51,9 @@ PARTNER = dict(CONFUSED) | {second: first for first, second in CONFUSED}
 # NumPy fills the memory when given a list that holds itself, and cannot be interrupted.
 SELF_APPEND = re.compile(r"\b(\w+)\.append\(\1\)")
 DISPENSABLE = {"abs", "sqrt", "exp", "unique", "sorted", "list", "asarray", "cumsum", "copy"}
+BLOCK_PARTS = ("body", "orelse")
+
+Node = TypeVar("Node", bound=ast.AST)
 
 
 def surviving_mutants(assignment: Assignment, key: Key) -> Iterator[str]:
@@ -89,6 +93,54 @@ def mutants(source: str) -> Iterator[tuple[str, str]]:
                 if not SELF_APPEND.search(after):
                     yield f"{before} -> {after}", ast.unparse(module)
                 _swap(parent, other, node)
+        for block in _blocks(function):
+            original = list(block)
+            for change, rearranged in _moves(original):
+                block[:] = rearranged
+                if _compiles(moved := ast.unparse(module)):
+                    yield change, moved
+            block[:] = original
+
+
+def _compiles(source: str) -> bool:
+    """A `break` or `continue` cannot leave its loop."""
+    try:
+        compile(source, "<mutant>", "exec")
+    except SyntaxError:
+        return False
+    return True
+
+
+def _blocks(function: ast.FunctionDef) -> list[list[ast.stmt]]:
+    parts = [getattr(node, part, None) for node in ast.walk(function) for part in BLOCK_PARTS]
+    return [part for part in parts if isinstance(part, list)]
+
+
+def _moves(block: list[ast.stmt]) -> Iterator[tuple[str, list[ast.stmt]]]:
+    """The block with lines moved into or out of one of its loops or `if`s, at either end."""
+    for index, statement in enumerate(block):
+        if not isinstance(statement, ast.For | ast.While | ast.If):
+            continue
+        before = block[:index]
+        after = block[index + 1 :]
+        header = _heading(statement)
+        body = statement.body
+        if before:
+            entered = _changed(statement, body=[before[-1], *body])
+            yield f"{_heading(before[-1])} -> top of {header}", [*before[:-1], entered, *after]
+        if len(body) > 1:
+            left = _changed(statement, body=body[1:])
+            yield f"{_heading(body[0])} -> before {header}", [*before, body[0], left, *after]
+        part = "orelse" if statement.orelse else "body"
+        lines = getattr(statement, part)
+        for count in range(1, len(after) + 1):
+            entered = _changed(statement, **{part: [*lines, *after[:count]]})
+            change = f"down to {_heading(after[count - 1])} -> end of {header}"
+            yield change, [*before, entered, *after[count:]]
+        for kept in range(1, len(lines)):
+            left = _changed(statement, **{part: lines[:kept]})
+            change = f"from {_heading(lines[kept])} -> after {header}"
+            yield change, [*before, left, *lines[kept:], *after]
 
 
 def _functions(scope: ast.Module | ast.ClassDef) -> Iterator[ast.FunctionDef]:
@@ -114,7 +166,17 @@ def _descendants(root: ast.AST) -> list[tuple[ast.AST, ast.AST]]:
 def _first_line(parent: ast.AST, node: ast.AST) -> str:
     """A lone name or number says little, so it is shown with what surrounds it."""
     shown = parent if isinstance(node, ast.Name | ast.Constant) else node
-    return ast.unparse(shown).partition("\n")[0]
+    return _heading(shown)
+
+
+def _heading(node: ast.AST) -> str:
+    return ast.unparse(node).partition("\n")[0]
+
+
+def _changed(node: Node, **fields: Any) -> Node:
+    twin = copy.copy(node)
+    vars(twin).update(fields)
+    return twin
 
 
 def _swap(parent: ast.AST, old: ast.AST, new: ast.AST) -> None:
@@ -126,11 +188,7 @@ def _swap(parent: ast.AST, old: ast.AST, new: ast.AST) -> None:
 
 
 def _alternatives(node: ast.AST, variables: list[str]) -> Iterator[ast.AST]:
-    def changed(**fields: Any) -> ast.AST:
-        twin = copy.copy(node)
-        vars(twin).update(fields)
-        return twin
-
+    changed = partial(_changed, node)
     match node:
         case ast.Compare(ops=[operator]):
             yield from (changed(ops=[other()]) for other in OPERATORS.get(type(operator), []))
