@@ -122,7 +122,8 @@ def test_every_task_has_a_whole_ladder_whose_solution_passes(name):
     for task in key.tasks:
         assert len(task.ladder) == 4, task.name
         code = task.ladder[-1]["text"].split("```")[1].removeprefix("python\n")
-        assert mark_task(key, task, asker(assignment(name), code)).status == PASSED, task.name
+        mark = mark_task(key, task, asker(assignment(name), code))
+        assert (mark.status, mark.details) == (PASSED, []), task.name
 
 
 @each_assignment

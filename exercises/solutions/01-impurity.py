@@ -247,7 +247,8 @@ entropy.wrong(
     "np.log2(share)",
 )
 entropy.wrong(
-    "Only one class's term survives. Add each term to a running total, with += or -=.",
+    "Only one class's term survives. Is the total started before the loop, and added to inside "
+    "it, with += or -=?",
     "bits -= share",
     "bits = -share",
 )
@@ -468,7 +469,8 @@ gain_and_ratio.wrong(
     "weights) + remaining",
 )
 gain_and_ratio.wrong(
-    "Only the last branch counts. Add each one to a running total, with +=.",
+    "Only the last branch counts. Is the total started before the loop, and added to inside it, "
+    "with +=?",
     "remaining +=",
     "remaining =",
 )
@@ -578,7 +580,10 @@ best_feature.wrong(
     "        remaining += gini(branch) / max(big, 1)",
 )
 best_feature.wrong(
-    "Only the last branch counts. Add each one to `remaining`.", "remaining +=", "remaining ="
+    "Only the last branch counts. Is `remaining` started before the loop, and added to inside "
+    "it, with +=?",
+    "remaining +=",
+    "remaining =",
 )
 best_feature.wrong(
     "max(gains) compares the names, not their gains. It needs key=gains.get.", ", key=gains.get", ""
@@ -666,10 +671,14 @@ lucky_gain.wrong(
     "range(1)",
 )
 lucky_gain.wrong(
-    "Only the last trial counts. Keep every trial's gain.", "gains.append(gain)", "gains = [gain]"
+    "Only the last trial counts. Is your list or total started before the loop, and added to "
+    "inside it?",
+    "gains.append(gain)",
+    "gains = [gain]",
 )
 lucky_gain.wrong(
-    "Only the last trial's gain is divided by n_trials. Add up all of them.",
+    "Only the last trial's gain is divided by n_trials. Is the total started before the loop, "
+    "and added to inside it, with +=?",
     "np.mean(gains)",
     "gains[-1] / n_trials",
 )

@@ -386,7 +386,8 @@ best_split.wrong(
     "",
 )
 best_split.wrong(
-    "You return the last allowed split, not the best. When you keep a split, keep its gain too.",
+    "You return the last allowed split, not the best. Are the best split and its gain both "
+    "stored, inside the `if` that compares them?",
     "best_gain = gain",
     "pass",
 )
@@ -401,7 +402,8 @@ best_split.wrong(
     "range(1)",
 )
 best_split.wrong(
-    "The last feature always wins. Set the best gain once, before the loop over features.",
+    "The last feature always wins. Is the best gain set once, before the loop over the "
+    "features, and is the whole search inside that loop?",
     "        x = X[:, feature]",
     "        x, best_gain = X[:, feature], -np.inf",
 )
@@ -743,7 +745,8 @@ two_level_gain.wrong(
     "[x <= threshold]",
 )
 two_level_gain.wrong(
-    "Only the right child's reply counts. Add the gains of both.",
+    "Only the right child's reply counts. Is each child's gain added to the same total, inside "
+    "any loop over the two?",
     "total += share",
     "total = gain + share",
 )

@@ -273,7 +273,8 @@ best_subset.wrong(
     "range(2, len(names))",
 )
 best_subset.wrong(
-    "You return the last group that you tried. Keep the one that saves most.",
+    "You return the last group that you tried. Do you keep the one that saves most, and is it a "
+    "copy? A list that you go on appending to changes after you have stored it.",
     "best is None or saved > best[1]",
     "True",
 )

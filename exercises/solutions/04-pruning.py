@@ -232,6 +232,12 @@ luck.wrong(
     "real - 1e-9",
     "real",
 )
+luck.wrong(
+    "At most one hit is ever counted. Is the count started before the loop, and each shuffle "
+    "tested inside it, with += for a hit?",
+    "hits += 1",
+    "hits = 1",
+)
 luck.right(
     "orders the labels by random numbers", "rng.permutation(y)", "y[np.argsort(rng.random(len(y)))]"
 )
@@ -587,6 +593,12 @@ fewest_errors.wrong(
     "return [leaf_errors(tree)]",
     "return leaf_errors(tree)",
 )
+fewest_errors.wrong(
+    "Only the right child's largest size is ever used. Is the best of each size updated inside "
+    "both loops?",
+    "            best[size - 1] =",
+    "        best[size - 1] =",
+)
 
 
 @fewest_errors.wrong(
@@ -691,6 +703,12 @@ price_list.wrong(
 )
 price_list.wrong(
     "Divide by the number of leaves saved, not by a tree's own size.", "(size - smaller)", "smaller"
+)
+price_list.wrong(
+    "The sizes are right, but a price is not the one at which its size catches up. Record the "
+    "lowest price, not the last that you worked out.",
+    "min(prices), size",
+    "prices[-1], size",
 )
 
 

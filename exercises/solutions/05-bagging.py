@@ -407,7 +407,8 @@ pool.wrong(
     "np.searchsorted(known, classes)",
 )
 pool.wrong(
-    "Each member overwrites the one before. Add its probabilities, with +=.",
+    "Only the last member counts. Is the total started before the loop, and added to inside it, "
+    "with +=?",
     "] += proba",
     "] = proba",
 )
@@ -723,6 +724,12 @@ Bagger.wrong(
     "counts_ must hold one row of counts for each of the n_bags bags.",
     "groups, self.n_bags",
     "groups, self.n_bags - 1",
+)
+Bagger.wrong(
+    "members_ holds only one model. Is the list started before the loop over the bags, and each "
+    "member appended inside it?",
+    "            self.members_.append",
+    "        self.members_.append",
 )
 Bagger.right(
     "shuffles each bag's rows, and returns a list",

@@ -436,7 +436,8 @@ extra_split.wrong(
     "rng.random(n_cuts) * x.max()",
 )
 extra_split.wrong(
-    "Draw n_cuts thresholds for each feature, and let them all compete.",
+    "Only one threshold of each feature competes. Do you draw n_cuts of them, and compare each "
+    "one inside the loop over them?",
     "x.max(), n_cuts",
     "x.max(), 1",
 )
@@ -511,7 +512,8 @@ extra_split.wrong(
     "in sorted(draw_features(X, m, rng)):\n        best_gain = -np.inf",
 )
 extra_split.wrong(
-    "You keep the last candidate, not the best. When you keep a split, keep its gain too.",
+    "You keep the last candidate, not the best. Are the best split and its gain both stored, "
+    "inside the `if` that compares them?",
     "in draw_features(X, m, rng):",
     "in sorted(draw_features(X, m, rng)):",
     "best_gain = gain",
@@ -663,7 +665,7 @@ Forest.wrong(
 )
 Forest.wrong("A bootstrap sample has exactly len(y) rows.", "size=len(y)", "size=len(y) * 2 // 3")
 Forest.wrong(
-    "Each call must add n_trees trees. Is your `return` inside the loop?",
+    "Each call must add n_trees trees. Is the `append` inside the loop, and the `return` after it?",
     "range(n_trees)",
     "range(1)",
 )

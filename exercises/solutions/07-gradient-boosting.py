@@ -405,7 +405,8 @@ Booster.wrong(
     "raw + steps[leaves]",
 )
 Booster.wrong(
-    "Every round sees the same outputs, so it grows the same tree. Update them after each round.",
+    "Every round sees the same outputs, so it grows the same tree. Are they started before the "
+    "loop, and updated in each round?",
     "raw = raw + moves[leaves]",
     "pass",
 )
@@ -660,7 +661,8 @@ held_out_curve.wrong(
     "raw).mean()",
 )
 held_out_curve.wrong(
-    "Only the last fold counts. Add each fold's losses to a running total.",
+    "Only the last fold counts. Is the total started before the loop over the folds, and added "
+    "to inside it?",
     "totals = totals + np.array(sums)",
     "totals = np.array(sums)",
 )

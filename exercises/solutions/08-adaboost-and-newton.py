@@ -128,7 +128,10 @@ best_stump.wrong(
     "z > least",
 )
 best_stump.wrong(
-    "You return the last stump. When you keep a stump, keep its Z too.", "least = z", "pass"
+    "You return the last stump. Are the best stump and its Z both stored, inside the `if` that "
+    "compares them?",
+    "least = z",
+    "pass",
 )
 best_stump.wrong(
     "Only the first feature is searched. Is your `return` inside the loop?",
@@ -158,7 +161,8 @@ best_stump.wrong(
     "votes(",
 )
 best_stump.wrong(
-    "The last feature always wins. Set the smallest Z once, before the loop over the features.",
+    "The last feature always wins. Is the smallest Z set once, before the loop over the "
+    "features, and is the whole search inside that loop?",
     "        x = X[:, feature]",
     "        least = np.inf\n        x = X[:, feature]",
 )
@@ -292,7 +296,7 @@ adaboost.wrong(
     "The first weights must add up to 1: each is 1/n.", "np.full(n, 1 / n)", "np.ones(n)"
 )
 adaboost.wrong(
-    "The weights never change. Update them at the end of each round.",
+    "The weights never change. Update them at the end of each round, inside the loop.",
     "weights * np.exp(-say * outcome)",
     "weights",
 )
@@ -320,7 +324,8 @@ adaboost.wrong(
     "np.exp(np.where(outcome > 0, -say, say))",
 )
 adaboost.wrong(
-    "Run all the rounds, even after a perfect or a poor stump.",
+    "Your code stops early. Run all the rounds, even after a perfect or a poor stump. Is your "
+    "`return` inside the loop?",
     "        weights = weights / weights.sum()",
     "        weights = weights / weights.sum()\n"
     "        if wrong == 0 or wrong >= right:\n"
@@ -738,7 +743,8 @@ newton_split.wrong(
     "permitted = max(directions[j], 0)",
 )
 newton_split.wrong(
-    "You return the last split that gains anything. When you keep a split, keep its gain too.",
+    "You return the last split that gains anything. Are the best split and its gain both "
+    "stored, inside the `if` that compares them?",
     "best_gain = gain[j, b]",
     "pass",
 )
@@ -790,5 +796,13 @@ newton_split.wrong(
     "Each feature has a direction of its own: look up directions[j].",
     "directions[j]",
     "directions[0]",
+)
+newton_split.wrong(
+    "The left side's sums carry over from one feature to the next. Start them at 0 for each "
+    "feature.",
+    "G.cumsum(axis=1)",
+    "(G * (np.arange(G.shape[1]) < G.shape[1] - 1)).cumsum().reshape(G.shape)",
+    "H.cumsum(axis=1)",
+    "(H * (np.arange(H.shape[1]) < H.shape[1] - 1)).cumsum().reshape(H.shape)",
 )
 newton_split.right("takes the last of a tie", "range(G.shape[0])", "reversed(range(G.shape[0]))")

@@ -304,6 +304,11 @@ local_effects.wrong(
     "    return steps",
     "    X[:, feature] = edges[-1]\n    return steps",
 )
+local_effects.wrong(
+    "An interval with no rows repeats the step of the one before. Its step is 0.",
+    "predict(low))",
+    "predict(low))\n        else:\n            steps[k + 1] = steps[k]",
+)
 
 
 @local_effects.right("one row at a time")
@@ -533,8 +538,8 @@ sampled_shapley.wrong(
     "append(here)",
 )
 sampled_shapley.wrong(
-    "Your values add up to too little. Does every walk start again from the baseline, and is "
-    "each credit added to the total, with +=?",
+    "Your values add up to too little. Does every walk start again from the baseline? Is the "
+    "total started before the loops, added to inside them, with +=, and returned after them?",
     "+= jumps",
     "= jumps",
 )
@@ -714,6 +719,14 @@ cheapest_change.wrong(
     "Return the changed row, not its cost.",
     "min(nearest_rows(tree, row), key=cost, default=None)",
     "min(map(cost, nearest_rows(tree, row)), default=None)",
+)
+cheapest_change.wrong(
+    "A second question about a feature undoes the move made for the first. Move on from the row "
+    "as it now stands, not from the original.",
+    "min(moved[feature]",
+    "min(row[feature]",
+    "max(moved[feature]",
+    "max(row[feature]",
 )
 
 

@@ -92,6 +92,11 @@ forward_folds.wrong(
     "listed.max()",
 )
 forward_folds.wrong("Return the earliest window first.", "return folds", "return folds[::-1]")
+forward_folds.wrong(
+    "Every fold has the first window. Does the window's start move on inside the loop?",
+    "        train = ",
+    "        start = end - n_folds * width\n        train = ",
+)
 forward_folds.right(
     "lists, in another order", "(train, test)", "[list(train[::-1]), list(test[::-1])]"
 )
@@ -199,7 +204,8 @@ rehearse.wrong(
     "errors.append(np.median(np.abs(predicted - price) / price))",
 )
 rehearse.wrong(
-    "Only the last fold's errors are counted. Collect those of every fold.",
+    "Only the last fold's errors are counted. Is your list started before the loop over the "
+    "folds, and added to inside it?",
     "errors.extend(np.abs(predicted - price) / price)",
     "errors = np.abs(predicted - price) / price",
 )

@@ -179,6 +179,12 @@ cheapest.wrong(
     "sent & ~actual",
     "sent",
 )
+cheapest.wrong(
+    "You return the last threshold, whatever it costs. Do you keep the lowest cost so far with "
+    "its threshold, and return that threshold?",
+    "np.argmin(costs)",
+    "-1",
+)
 cheapest.right("the last of those that tie", "[np.argmin(costs)]", "[::-1][np.argmin(costs[::-1])]")
 
 
@@ -245,6 +251,11 @@ held_out_chances.wrong(
     "Your chances are all 0 or 1: `predict` gives decisions. Ask for probabilities.",
     "predict_proba(X[held])[:, 1]",
     "predict(X[held])",
+)
+held_out_chances.wrong(
+    "Only the last fold gets its chances. Is the line that stores them inside the loop?",
+    "        chance[held] =",
+    "    chance[held] =",
 )
 
 

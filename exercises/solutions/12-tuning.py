@@ -106,6 +106,12 @@ out_of_bag_errors.wrong(
 out_of_bag_errors.wrong(
     "Square each difference before you average.", "(chance - y) ** 2", "abs(chance - y)"
 )
+out_of_bag_errors.wrong(
+    "Only the last size has an error. Is the dictionary started before the loop, and each error "
+    "stored inside it?",
+    "        errors[size] =",
+    "    errors[size] =",
+)
 out_of_bag_errors.right(
     "by the chance of class 0", "[:, 1]", "[:, 0]", "(chance - y)", "(chance - (1 - y))"
 )
@@ -200,6 +206,8 @@ tune.right(
 def gap_by_least_squares(first, second, day):
     from scipy.stats import sem
 
+    if not len(first) == len(second) == len(day):
+        raise ValueError("gap_by_day needs first, second and day to have the same length")
     members = np.equal.outer(day, np.unique(day)).astype(float)
     levels = np.linalg.lstsq(members, np.subtract(first, second))[0]
     return np.average(levels), sem(levels)

@@ -244,3 +244,23 @@ def test_the_least_weight_is_allowed_on_the_right_too():
     condition = "left >= min_weight and right > min_weight"
     source = solution(2, "best_split").replace("min(left, right) >= min_weight", condition)
     assert mark(2, "best_split", source).score == 0
+
+
+def test_right_work_that_changes_its_input_keeps_its_points_and_is_told():
+    result = edited(3, "cut_savings", "y = y - y.mean()", "y -= y.mean()")
+    assert result.score == result.points
+    assert "changes its input y" in dict(result.details)["Note"]
+    assert not mark(3, "cut_savings", solution(3, "cut_savings")).details
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("remaining +=", "remaining ="),
+        ("        remaining +=", "    remaining +="),
+        ("        remaining +=", "        remaining = 0\n        remaining +="),
+    ],
+)
+def test_slips_with_the_same_results_get_a_hint_that_fits_them_all(old, new):
+    hint = edited(1, "gain_and_ratio", old, new).hint
+    assert "before the loop" in hint and "inside it" in hint and "+=" in hint

@@ -117,6 +117,7 @@ def _fill_in(mark: Mark, key: Key, task: TaskKey, reply: Message) -> None:
         return
     if len(outcomes) < len(task.cases):
         raise ValueError("some cases have no outcome")
+    mark.details = wording.right_but_changes_inputs(outcomes)
     mark.score, mark.status = task.points, PASSED
 
 

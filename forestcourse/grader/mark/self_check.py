@@ -6,7 +6,7 @@ from forestcourse.errors import CourseError
 from forestcourse.grader.editions import for_notebook
 from forestcourse.grader.key import practice_keys, read_key
 from forestcourse.grader.mark import text_report
-from forestcourse.grader.mark.marking import PASSED, UNTOUCHED, Mark
+from forestcourse.grader.mark.marking import UNTOUCHED, Mark
 from forestcourse.grader.mark.notebook_file import UNKNOWN, Unusable, identify, read_work
 from forestcourse.grader.run.companions import beside, gather
 from forestcourse.grader.run.process import Conditions
@@ -50,7 +50,7 @@ def _check_notebook(path: Path, conditions: Conditions) -> list[Mark]:
     print(f"{key.title} ({path})", flush=True)
     marks = mark_notebook(work.cells, key, conditions, gather(work.cells, beside(path)))
     for mark in marks:
-        brief = mark.status in (PASSED, UNTOUCHED)
+        brief = mark.status == UNTOUCHED
         print(text_report.headline(mark) if brief else text_report.in_full(mark))
     print(f"{text_report.total(marks)}\n{key.still_to_mark}".strip(), end="\n\n")
     return marks

@@ -126,6 +126,17 @@ def side_effects(outcome: dict[str, Any]) -> Rows:
     return rows
 
 
+def right_but_changes_inputs(outcomes: list[dict[str, Any]]) -> Rows:
+    changed = sorted({name for outcome in outcomes for name in outcome.get("changed", [])})
+    if not changed:
+        return []
+    note = (
+        f"Your results are right, but your code changes its input {' and '.join(changed)}. That "
+        "costs no points here. It would spoil the caller's data, so work on a copy."
+    )
+    return [("Note", clip(note))]
+
+
 def error(report: dict[str, Any], seconds: float) -> Rows:
     if report["error"] == OutOfTime.__name__:
         problem = f"Your code was stopped after {seconds:g} seconds."
