@@ -25,9 +25,8 @@ from forestlib._engine.step_compiler import StepCompiler
 Function = TypeVar("Function", bound=Callable)
 Array = np.ndarray
 
-# Narrow fields of a record.
+# A narrow field of a record.
 Int32 = Annotated[int, np.int32]
-UInt32 = Annotated[int, np.uint32]
 
 # Indexing with an unsigned integer spares the test for Python's negative indices.
 unsigned: Any = np.uintp
